@@ -1,4 +1,4 @@
-"""An action, and the rows that belong to it."""
+"""An action, the rows that belong to it, and the kinds that a tenant defines."""
 
 import hashlib
 from contextlib import suppress
@@ -34,10 +34,10 @@ from wire.masks import Secrecy, scrub, spellings_of
 from wire.problems import TooLarge
 from wire.times import format_time
 
-MAX_BULK = 1000
 if TYPE_CHECKING:
     from actions.kinds.base import Kind
 
+MAX_BULK = 1000
 MAX_GATE_TEXT = 200
 
 

@@ -1,11 +1,8 @@
-"""Proposing a plan, waiting for it, and deciding it as a whole."""
+"""Proposing a plan, and reading or waiting for it."""
 
 import re
-from collections.abc import Callable
 from typing import Any
 
-from django.urls import URLPattern, path
-from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -15,21 +12,16 @@ from accounts.openapi import creates, reads
 from accounts.rest import MemberView
 from accounts.roles import Permission
 from actions import markers
-from actions.acknowledgements import ANSWERED
 from actions.api import bulks
+from actions.api.long_polls import ActionQuery, LongPoll
 from actions.api.request_serializers import ProposalBody
 from actions.api.response_serializers import ActionSerializer
-from actions.api.views import ActionQuery
-from actions.bulks import decisions
-from actions.bulks.selectors import items_of
-from actions.execution import claims
+from actions.bulks.selectors import items_in_full
 from actions.lifecycle import Status
 from actions.models import Action, Bulk
 from actions.plans import proposals
 from actions.plans.selectors import current_step, find_plan, status_of
-from actions.selectors import in_full, may_read
-from events import feed
-from events.long_polls import Wait, WaitingResponse
+from actions.selectors import may_read
 from wire.jsontext import Json, JsonObject
 from wire.links import absolute
 from wire.rest.fields import Body, OptionalText, Shape, Text, TextOrNull, Time
@@ -121,7 +113,7 @@ class PlanSerializer(Shape):
         cls, member: Member, plan: Bulk, steps: list[Action] | None = None
     ) -> JsonObject:
         """Someone who is limited to some kinds gets only the steps of those."""
-        steps = steps or steps_in_full(plan)
+        steps = steps or items_in_full(plan)
         whole = {
             "plan": plan,
             "status": status_of({step.status for step in steps}),
@@ -131,15 +123,6 @@ class PlanSerializer(Shape):
         }
         readable = (step for step in steps if may_read(member, step))
         return cls.of(whole) | {"steps": [ActionSerializer.for_reader(member, s) for s in readable]}
-
-
-def steps_in_full(plan: Bulk) -> list[Action]:
-    return list(in_full(items_of(plan).select_related("agent")))
-
-
-def has_ended_or_stopped(steps: list[Action]) -> bool:
-    """Whether nothing more happens until a person or the agent acts on an outcome."""
-    return status_of({step.status for step in steps}) in ANSWERED
 
 
 class PlansView(MemberView):
@@ -173,61 +156,9 @@ class PlanView(MemberView):
     @reads("Read a plan, or wait for it", PlanSerializer, ActionQuery)
     def get(self, request: Request, plan_id: str) -> Response:
         """With `wait`, answers once it has ended or stopped, or a step can be claimed."""
-        query = ActionQuery.read(request)
-        seq = feed.head().seq if query["wait"] else 0
+        poll = LongPoll(self.member, request)
         plan = find_plan(self.member, plan_id)
-        steps = steps_in_full(plan)
-        if (step := current_step(steps)) and query["wait"] and self.member.is_agent:
-            steps[steps.index(step)] = step = claims.hold_if_it_must_wait(self.member, step)
-        answer = PlanSerializer.for_reader(self.member, plan, steps)
-        claimable_in = None
-        if "after_version" in query:
-            has_news = answer["version"] > query["after_version"]
-        else:
-            claimable_in = claims.seconds_until_claimable(step) if step else None
-            has_news = has_ended_or_stopped(steps) or claimable_in == 0
-        if has_news or not query["wait"]:
-            return Response(answer)
-        subjects = {plan.tenant_id, *(each.id for each in steps)}  # The tenant's: a pause may end.
-        wait = Wait(
-            plan.tenant_id,
-            seq,
-            lambda event: event.subject in subjects,
-            query["wait"],
-            claimable_in,
-        )
-        return WaitingResponse(answer, wait)
-
-
-COMMANDS: dict[str, tuple[Callable[..., object], type[Body], str]] = {
-    "confirm": (decisions.confirm, bulks.BulkConfirmBody, "Confirm the revisions named"),
-    "discard": (decisions.discard, bulks.BulkDiscardBody, "Discard the steps not yet started"),
-    "undo": (decisions.undo, bulks.BulkCommandBody, "Stop the steps not yet started"),
-    "retry": (decisions.retry, bulks.BulkCommandBody, "Retry the failed step, and go on"),
-    "request-changes": (decisions.request_changes, bulks.BulkRequestChangesBody, "Send steps back"),
-    "withdraw": (decisions.withdraw, bulks.BulkCommandBody, "Withdraw the steps not yet started"),
-}
-_DESCRIPTIONS = {
-    "confirm": "It passes over questions and steps that are already confirmed, but refuses a "
-    "stale revision of one. A step whose value is missing is 409 `missing_value`, "
-    "until its marker is edited out.",
-}
-
-
-def command(
-    name: str, service: Callable[..., object], body: type[Body], summary: str
-) -> URLPattern:
-    class CommandView(MemberView):
-        @extend_schema(
-            summary=summary,
-            description=_DESCRIPTIONS.get(name, ""),
-            request=body,
-            responses=PlanSerializer,
-        )
-        def post(self, request: Request, plan_id: str) -> Response:
-            self.member.require(Permission.PROPOSE if name == "withdraw" else Permission.DECIDE)
-            plan = find_plan(self.member, plan_id)  # Before the body, so that 404 comes before 422.
-            service(self.member, plan.id, **body.read(self.body))
-            return Response(PlanSerializer.for_reader(self.member, plan))
-
-    return path(f"plans/<slug:plan_id>/{name}", CommandView.as_view())
+        steps = items_in_full(plan)
+        if step := current_step(steps):
+            steps[steps.index(step)] = step = poll.checked(step)
+        return poll.respond(PlanSerializer.for_reader(self.member, plan, steps), steps, step)

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from actions.api import bulks, commands, files, kinds, plans, rules, views
+from actions.api import bulk_commands, bulks, commands, files, kinds, plans, rules, views
 from actions.rules import suspension
 
 api_urls = [
@@ -14,10 +14,10 @@ api_urls = [
     path("actions/<slug:action_id>/comments", views.CommentsView.as_view()),
     path("bulks", bulks.BulksView.as_view()),
     path("bulks/<slug:bulk_id>", bulks.BulkView.as_view()),
-    *(bulks.command(name, *row) for name, row in bulks.COMMANDS.items()),
+    *bulk_commands.bulk_urls,
     path("plans", plans.PlansView.as_view()),
     path("plans/<slug:plan_id>", plans.PlanView.as_view()),
-    *(plans.command(name, *row) for name, row in plans.COMMANDS.items()),
+    *bulk_commands.plan_urls,
     path("kinds", kinds.KindsView.as_view()),
     path("kinds/<str:name>", kinds.KindView.as_view()),
     path("calls", kinds.CallsView.as_view()),

@@ -8,26 +8,18 @@ from accounts.openapi import creates, lists, reads, writes
 from accounts.rest import MemberView
 from accounts.roles import Permission
 from actions import acknowledgements, decisions, proposals
+from actions.api.long_polls import ActionQuery, LongPoll
 from actions.api.request_serializers import MAX_REMARK, PatchBody, ProposalBody
 from actions.api.response_serializers import ActionSerializer
-from actions.execution import claims
 from actions.filters import ActionFilter
 from actions.models import Action, Remark
 from actions.review import comments, rationales
 from actions.selectors import find_action, in_full, visible_to
-from events import feed
 from events.api import EventSerializer
 from events.log import writing
-from events.long_polls import Wait, WaitingResponse
 from wire.problems import Forbidden, Invalid
 from wire.rest.fields import Body, Shape, Text, TextOrNull, Time
-from wire.rest.queries import PageQuery, WaitQuery, paged
-
-
-class ActionQuery(WaitQuery):
-    after_version = serializers.IntegerField(
-        required=False, help_text="Wait for any change after this version instead."
-    )
+from wire.rest.queries import PageQuery, paged
 
 
 class ActionsView(MemberView):
@@ -59,29 +51,9 @@ class ActionView(MemberView):
     @reads("Read an action, or wait for it", ActionSerializer, ActionQuery)
     def get(self, request: Request, action_id: str) -> Response:
         """With `wait`, answers once the agent has something to learn or do, or time is up."""
-        query = ActionQuery.read(request)
-        seq = feed.head().seq if query["wait"] else 0
-        action = find_action(self.member, action_id)
-        if query["wait"] and self.member.is_agent:
-            action = claims.hold_if_it_must_wait(self.member, action)
-        answer = ActionSerializer.for_reader(self.member, action)
-        claimable_in = None
-        if "after_version" in query:
-            has_news = action.version > query["after_version"]
-        else:
-            claimable_in = claims.seconds_until_claimable(action)
-            has_news = action.status in acknowledgements.ANSWERED or claimable_in == 0
-        if has_news or not query["wait"]:
-            return Response(answer)
-        subjects = (action.id, action.tenant_id)  # The tenant's, since a pause may end.
-        wait = Wait(
-            action.tenant_id,
-            seq,
-            lambda event: event.subject in subjects,
-            query["wait"],
-            claimable_in,
-        )
-        return WaitingResponse(answer, wait)
+        poll = LongPoll(self.member, request)
+        action = poll.checked(find_action(self.member, action_id))
+        return poll.respond(ActionSerializer.for_reader(self.member, action), [action], action)
 
     @writes("Edit or revise an action", PatchBody, ActionSerializer)
     def patch(self, request: Request, action_id: str) -> Response:

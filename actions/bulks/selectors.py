@@ -6,7 +6,7 @@ from django.db.models import Count, Max, QuerySet, Sum
 
 from accounts.models import Member
 from actions.models import Action, Bulk, Revision
-from actions.selectors import may_read, not_found
+from actions.selectors import in_full, may_read, not_found
 
 
 @dataclass
@@ -43,6 +43,10 @@ def find_bulk_or_plan(member: Member, bulk_id: str, *, to_decide: bool = False) 
 
 def items_of(bulk: Bulk) -> QuerySet[Action]:
     return Action.objects.filter(bulk=bulk).order_by("seq")
+
+
+def items_in_full(bulk: Bulk) -> list[Action]:
+    return list(in_full(items_of(bulk).select_related("agent")))
 
 
 def load_proposed(items: list[Action]) -> None:

@@ -1,9 +1,5 @@
 """Decisions as JSON Lines, for evaluation."""
 
-from collections.abc import Iterator
-
-from django.db import connection
-from django.db.models import QuerySet
 from django.http import QueryDict, StreamingHttpResponse
 
 from accounts.models import Member
@@ -13,7 +9,7 @@ from actions.filters import ActionFilter
 from actions.models import Action
 from actions.selectors import in_full, visible_to
 from funnel.memory.verdicts import Verdict, answered, verdict_on
-from tenants.scoping import in_tenant
+from tenants.downloads import attachment, batches
 from wire import exports
 from wire.jsontext import JsonObject
 from wire.times import format_time
@@ -25,26 +21,12 @@ BATCH = 100
 def download(admin: Member, filters: QueryDict) -> StreamingHttpResponse:
     admin.require(Permission.ADMINISTER)
     actions = answered(ActionFilter.apply(visible_to(admin), filters, admin))
-    return StreamingHttpResponse(
-        _batches(admin.tenant_id, in_full(actions).order_by("seq")),
-        content_type=MEDIA_TYPE,
-        headers={"Content-Disposition": 'attachment; filename="sayso-decisions.jsonl"'},
-    )
+    lines = batches(admin.tenant_id, in_full(actions), BATCH, _lines)
+    return attachment(lines, MEDIA_TYPE, "sayso-decisions.jsonl")
 
 
-def _batches(tenant_id: str, actions: QuerySet[Action]) -> Iterator[str]:
-    """Runs after the view returns, on any thread, so each batch enters the scope itself."""
-    after = 0
-    while True:
-        with in_tenant(tenant_id):
-            batch = list(actions.filter(seq__gt=after)[:BATCH])
-            lines = exports.json_lines(map(_decision, batch))
-        if not connection.in_atomic_block:
-            connection.close_if_unusable_or_obsolete()
-        if not batch:
-            return
-        yield lines
-        after = batch[-1].seq
+def _lines(actions: list[Action]) -> str:
+    return exports.json_lines(map(_decision, actions))
 
 
 def _decision(action: Action) -> JsonObject:

@@ -1,12 +1,9 @@
-"""What an opened action shows, and what its form says when it comes back."""
+"""What an opened action shows."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from django.http import QueryDict
 from django.utils import timezone
 from django.utils.functional import cached_property
 
@@ -29,20 +26,20 @@ from events.sentences import history_line
 from inbox import drafts
 from inbox.aids.amounts import with_money
 from inbox.aids.sidebar import Sidebar
-from inbox.conflicts import Question, carry_over
+from inbox.conflicts import Question
 from inbox.diffs import Differ, Pair
-from inbox.payloads.controls import Control, Group, Moment, Submission
+from inbox.payloads.controls import Control, Group, Moment
 from inbox.payloads.form import form_for
 from inbox.questions import QuestionForm
 from wire import jsontext
-from wire.changes import ABSENT, same
-from wire.jsontext import Json, JsonObject
+from wire.changes import same
+from wire.jsontext import JsonObject
 from wire.masks import Secrecy
-from wire.problems import FieldError, Invalid, Unreadable
-from wire.times import format_time, parse_time, parse_zone
+from wire.problems import FieldError
+from wire.times import format_time
 
 # Minor events. They raise the version without changing what is decided, and show live.
-_MINOR_EVENTS = (assignment.ASSIGNED, rationales.REQUESTED, rationales.GIVEN)
+MINOR_EVENTS = (assignment.ASSIGNED, rationales.REQUESTED, rationales.GIVEN)
 _MOST_MISSED = 5
 _NEED_ITS_AGENT = (Move.CONFIRM, Move.RETRY, Move.EDIT, Move.REQUEST_CHANGES)
 
@@ -59,7 +56,7 @@ class Panel:
     conflicts: list[Question] = field(default_factory=list)  # Between `draft` and newer revisions.
     differ: Differ = field(default_factory=Differ)
 
-    minor_events = " ".join(_MINOR_EVENTS)
+    minor_events = " ".join(MINOR_EVENTS)
 
     @cached_property
     def kind(self) -> Kind:
@@ -173,14 +170,14 @@ class Panel:
     @property
     def run_at(self) -> Control:
         moment = (self.draft or {}).get("run_at", self.base.run_at)
-        return _run_at_control(moment, _zone())
+        return run_at_control(moment, _zone())
 
     @cached_property
     def connection(self) -> Connection | None:
         if self.action.status in HAS_RUN:
             return used_connection(self.action)
         chosen = (self.draft or {}).get("connection") if self.action.allows(Move.EDIT) else None
-        return _connection(self.action, self.base, self.kind, chosen)
+        return shown_connection(self.action, self.base, self.kind, chosen)
 
     @property
     def to_connect(self) -> str:
@@ -224,7 +221,7 @@ class Panel:
         """The latest few things that were done to it while the reviewer had it open."""
         if self.seen_version is None or self.seen_version >= self.action.version:
             return []
-        events = Event.objects.filter(subject=self.action.id).exclude(type__in=_MINOR_EVENTS)
+        events = Event.objects.filter(subject=self.action.id).exclude(type__in=MINOR_EVENTS)
         latest = list(events.order_by("-seq")[:_MOST_MISSED])
         return [each for each in latest[::-1] if each.data.get("version", 0) > self.seen_version]
 
@@ -250,102 +247,13 @@ class Panel:
         return Sidebar(self.member, self.action, self.kind, self.payload, self.masked)
 
 
-class PanelForm:
-    """A submitted panel. A field that cannot be read raises `Invalid`, pointing at its control."""
-
-    def __init__(self, action: Action, data: QueryDict) -> None:
-        self.action, self._data = action, data
-        try:
-            self.version = _version_after_minor_events(action, int(data.get("version", "")))
-            self.seen = action.revisions.get(number=int(data.get("revision", "")))
-            self._zone = parse_zone(data.get("zone", ""))
-        except (ValueError, Revision.DoesNotExist):
-            raise Unreadable("This form is incomplete. Reload the page.") from None
-        self._submission = Submission(data)
-
-    @property
-    def as_json(self) -> bool:
-        return "payload.json" in self._data
-
-    @cached_property
-    def wanted(self) -> RevisionChanges:
-        draft = self._data.get("draft")
-        shown = drafts.read(self.action, draft) if draft else self.seen.payload
-        kind = kind_named(self.action.kind)
-        # The form was rendered for the connection that was chosen then, which may not be this one.
-        drawn_for = _connection(self.action, self.seen, kind, self._data.get("draft_connection"))
-        schema = kind.schema_for(drawn_for)
-        secrecy = secrecy_in(shown, self.action, kind)
-        markers = self.seen.markers
-        form = form_for(markers.worded(shown), schema, self._zone, secrecy, as_json=self.as_json)
-        typed = form.read(self._submission, "/payload")
-        wanted: RevisionChanges = {"payload": markers.unworded(typed)}
-        control = _run_at_control(self.seen.run_at, self._zone)
-        if (run_at := control.read(self._submission, "/run_at")) != control.value:
-            wanted["run_at"] = None if run_at is ABSENT else parse_time(run_at)
-        if (moment := wanted.get("run_at")) and moment < timezone.now() - timedelta(minutes=1):
-            passed = "This time has passed. Pick a later one, or clear it to run once confirmed."
-            self._submission.errors.append(FieldError("/run_at", passed))
-        usual = _connection(self.action, self.seen, kind)
-        if (chosen := self._data.get("connection")) and usual and chosen != usual.id:
-            wanted["connection"] = chosen
-        if not isinstance(wanted["payload"], dict):
-            self._submission.errors.append(FieldError("/payload", "A payload is a JSON object."))
-        with self.pointing_at_controls():
-            if self._submission.errors:
-                raise Invalid.fields(self._submission.errors)
-        return wanted
-
-    @property
-    def answer(self) -> Json:
-        """None if it is no question, which the service then refuses."""
-        is_question = kind_named(self.action.kind).is_question and not self.action.erased_at
-        question = QuestionForm(self.action, self.seen, self._zone)
-        return question.read(self._submission) if is_question else None
-
-    def caught_up(self, member: Member, action: Action, notice: str) -> Panel:
-        """The current action, with what changed and whatever the reviewer had typed."""
-        as_json = self._data.get("show", "json" if self.as_json else "") == "json"
-        shown = Panel(member, action, self.wanted, self.seen, notice, as_json, self.version)
-        secrecy = secrecy_in(self.wanted["payload"], action, shown.kind)
-        merged, conflicts = carry_over(self.seen, self.wanted, action, secrecy, self._data)
-        if conflicts and shown.can["edit"]:
-            shown.conflicts = conflicts
-        else:
-            shown.draft = merged
-        return shown
-
-    @contextmanager
-    def pointing_at_controls(self) -> Iterator[None]:
-        try:
-            yield
-        except Invalid as problem:
-            problem.extensions["controls"] = [self.control_at(at) for at, _ in problem.errors]
-            raise
-
-    def control_at(self, pointer: str) -> str:
-        while pointer.count("/") > 1 and pointer not in self._submission.names:
-            pointer = pointer.rpartition("/")[0]
-        return self._submission.names.get(pointer, pointer.removeprefix("/"))
-
-
 def secrecy_in(payload: JsonObject, action: Action, kind: Kind) -> Secrecy:
     """An unsaved edit may fill in a secret field that no revision has yet."""
     saved = action.current
     return saved.secrecy if same(payload, saved.payload) else saved.secrecy | kind.secrecy(payload)
 
 
-def _version_after_minor_events(action: Action, version: int) -> int:
-    """The version that a form may still act on, if it has missed only minor events."""
-    if version < action.version:
-        events = Event.objects.filter(subject=action.id, type__in=_MINOR_EVENTS)
-        minor = {data["version"] for data in events.values_list("data", flat=True)}
-        while version + 1 in minor:
-            version += 1
-    return version
-
-
-def _connection(
+def shown_connection(
     action: Action, revision: Revision, kind: Kind, chosen: str | None = None
 ) -> Connection | None:
     if chosen:
@@ -353,7 +261,7 @@ def _connection(
     return revisions.own_or_default(action, revision.connection, lambda: kind.default_connection)
 
 
-def _run_at_control(moment: datetime | None, zone: ZoneInfo) -> Control:
+def run_at_control(moment: datetime | None, zone: ZoneInfo) -> Control:
     return Moment("run_at", "Run at", {}, moment and format_time(moment), False, zone)
 
 

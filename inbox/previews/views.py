@@ -5,7 +5,8 @@ from accounts.roles import Permission
 from actions import revisions
 from actions.kinds.registry import kind_named
 from actions.selectors import find_action
-from inbox.panel import PanelForm, secrecy_in
+from inbox.panel import secrecy_in
+from inbox.panel_form import PanelForm
 from inbox.previews.rendering import preview_of, with_chips
 from wire import jsontext
 from wire.problems import Invalid

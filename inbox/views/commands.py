@@ -17,7 +17,8 @@ from events.log import writing
 from events.unlocked import checks_unlocked
 from followups.threads import replies
 from inbox.announcements import announce, counted
-from inbox.panel import Panel, PanelForm
+from inbox.panel import Panel
+from inbox.panel_form import PanelForm
 from inbox.payloads.typed import plain_lines
 from inbox.views.action import render_panel
 from wire.problems import Conflict, Invalid, Unreadable

@@ -7,7 +7,8 @@ from accounts.pages import PageRequest, page
 from accounts.roles import Permission
 from actions.review import assignment, comments, presence
 from actions.selectors import find_action
-from inbox.panel import Panel, PanelForm
+from inbox.panel import Panel
+from inbox.panel_form import PanelForm
 from inbox.views.commands import remark_in
 from wire import jsontext
 from wire.problems import Problem

@@ -7,7 +7,7 @@ from accounts.rest import MemberView
 from mailroom.directory.selectors import member_called
 from mailroom.memos import launch, services
 from mailroom.memos.models import Memo
-from mailroom.runs.api import RunInFullSerializer, in_full
+from mailroom.runs.serializers import RunInFullSerializer, in_full
 from wire.rest.fields import Body, OptionalText, Shape, Text, TextOrNull, Time
 from wire.rest.queries import PageQuery, paged
 

@@ -19,9 +19,9 @@ from mailroom.messages.serializers import MessageSerializer
 from mailroom.requests import handover, history, preferences, selectors, transitions
 from mailroom.requests.models import Item, Receiving, Type
 from mailroom.requests.selectors import teammates_of
-from mailroom.runs.api import RunInFullSerializer, in_full
 from mailroom.runs.models import Run
 from mailroom.runs.selectors import visible_to
+from mailroom.runs.serializers import RunInFullSerializer, in_full
 from wire.jsontext import JsonObject
 from wire.links import absolute
 from wire.rest.fields import Body, Flag, OptionalText, Shape, Text, TextOrNull, Time, WholeNumber

@@ -23,7 +23,7 @@ theme:
 extra:
   generator: false
 
-# Mermaid is left out, since the theme would fetch it from another host. A diagram shows as its text.
+# No Mermaid, which the theme would fetch from another host. Draw a diagram in a `text` block.
 markdown_extensions:
   - pymdownx.highlight
   - pymdownx.superfences

@@ -1,4 +1,4 @@
-"""The lifecycle, written once. The services, the tests and the docs' diagram all read it."""
+"""The lifecycle, written once. The services, the tests and the docs' table all read it."""
 
 from enum import Enum
 

@@ -1,9 +1,8 @@
 """The docs say what the code does."""
 
 import re
-from collections import defaultdict
 
-from actions.lifecycle import FINAL, Move, Status
+from actions.lifecycle import Move, Status
 from config.urls import api_urls
 from doctools.reference.pages import generate
 from tests.support.stack import CHECKOUT
@@ -11,28 +10,20 @@ from tests.support.stack import CHECKOUT
 DOCS = CHECKOUT / "docs"
 
 
-def lifecycle_diagram():
-    moves = defaultdict(list)
+def table_of_moves():
+    rows = ["| Move | From | To |", "| --- | --- | --- |"]
     for move in Move:
-        for source, target in move.routes.items():
-            moves[source, target].append(move.name.lower().replace("_", " "))
-    arrows = [
-        f"[*] --> {Status.PENDING}: propose",
-        *(
-            f"{source} --> {target}: {', '.join(moves[source, target])}"
-            for source in Status
-            for target in Status
-            if (source, target) in moves
-        ),
-        *(f"{status} --> [*]" for status in FINAL),
-    ]
-    return "\n    ".join(["```mermaid\nstateDiagram-v2", *arrows]) + "\n```"
+        name = move.name.capitalize().replace("_", " ")
+        for target in dict.fromkeys(move.routes.values()):
+            sources = ", ".join(f"`{each}`" for each in Status if move.routes.get(each) == target)
+            rows.append(f"| {name} | {sources} | `{target}` |")
+    return "\n".join(rows)
 
 
-def test_the_diagram_is_the_lifecycle():
-    diagram = lifecycle_diagram()
-    is_current = diagram in (DOCS / "internals/architecture.md").read_text()
-    assert is_current, f"Put this in docs/internals/architecture.md:\n\n{diagram}"
+def test_the_table_of_moves_is_the_lifecycle():
+    table = table_of_moves()
+    is_current = f"\n\n{table}\n\n" in (DOCS / "internals/architecture.md").read_text()
+    assert is_current, f"Put this in docs/internals/architecture.md:\n\n{table}"
 
 
 def test_every_api_route_is_documented():

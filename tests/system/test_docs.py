@@ -15,8 +15,8 @@ def table_of_moves():
     for move in Move:
         name = move.name.capitalize().replace("_", " ")
         for target in dict.fromkeys(move.routes.values()):
-            sources = ", ".join(f"`{each}`" for each in Status if move.routes.get(each) == target)
-            rows.append(f"| {name} | {sources} | `{target}` |")
+            sources = ", ".join(each for each in Status if move.routes.get(each) == target)
+            rows.append(f"| {name} | {sources} | {target} |")
     return "\n".join(rows)
 
 

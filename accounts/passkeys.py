@@ -30,7 +30,6 @@ MOST_PASSKEYS = 20
 
 _CHALLENGE = "passkey_challenge"
 _CHALLENGE_SECONDS = 300
-_SIGNED_OUT_SECONDS = 3600  # How long a session lasts that was made only to hold a challenge.
 
 
 class Site(NamedTuple):
@@ -133,9 +132,7 @@ def options_to_sign_in(request: HttpRequest) -> str:
         timeout=_CHALLENGE_SECONDS * 1000,
         user_verification=structs.UserVerificationRequirement.REQUIRED,
     )
-    sign_in_attempts.CHALLENGES.count(request, options.challenge.hex())
-    if not request.session.keys():
-        request.session.set_expiry(_SIGNED_OUT_SECONDS)
+    sign_in_attempts.start(request, options.challenge.hex())
     _keep_challenge(request, "sign in", options.challenge)
     return webauthn.options_to_json(options)
 
@@ -165,7 +162,7 @@ def check(request: HttpRequest, credential: str) -> tuple[Member, Passkey]:
             )
         passkey.sign_count, passkey.last_used_at = verified.new_sign_count, timezone.now()
         passkey.save(update_fields=["sign_count", "last_used_at"])
-    sign_in_attempts.CHALLENGES.clear(challenge.hex())
+    sign_in_attempts.finish(challenge.hex())
     passkey.user = memberships[0].person  # So that one reading decides on the code and the session.
     return memberships[0], passkey
 

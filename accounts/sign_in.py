@@ -84,7 +84,7 @@ def sign_in(request: HttpRequest, pending: PendingSignIn) -> str:
     if member is None:
         return _turn_away(request, pending.member, pending.wanted)
     auth.login(request, member.person)
-    request.session.set_expiry(None)  # Asking for a passkey's challenge shortens it.
+    request.session.set_expiry(None)  # `sign_in_attempts.start` shortens it.
     request.session.pop("arrival", None)
     request.session.pop("turned_away", None)
     request.session["way"] = pending.way

@@ -14,6 +14,8 @@ from wire.problems import Throttled
 WINDOW = timedelta(minutes=15)
 TRIES_PER_ADDRESS = 100
 
+_SIGNED_OUT_SECONDS = 3600
+
 
 @dataclass(frozen=True)
 class Limit:
@@ -53,5 +55,16 @@ class Limit:
 PASSWORDS = Limit("wrong passwords", 10)
 CODES = Limit("wrong codes", 5)
 RESETS = Limit("requests for a link", 3)
-# Each stores a session. The subject is the challenge, so only the address's limit applies.
-CHALLENGES = Limit("unfinished sign-ins with a passkey", 1)
+# The subject is a random value of that one sign-in, so only the address's limit applies.
+_UNFINISHED = Limit("unfinished sign-ins", 1)
+
+
+def start(request: HttpRequest, nonce: str) -> None:
+    """Anyone can start a sign-in that stores a session, so these are limited and soon expire."""
+    _UNFINISHED.count(request, nonce)
+    if not request.session.keys():
+        request.session.set_expiry(_SIGNED_OUT_SECONDS)
+
+
+def finish(nonce: str) -> None:
+    _UNFINISHED.clear(nonce)

@@ -19,6 +19,7 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.http import urlsafe_base64_encode
 
+from accounts import sign_in_attempts
 from accounts.single_sign_on.identities import Identity
 from wire.links import absolute
 from wire.problems import Unauthenticated, Unavailable
@@ -36,6 +37,8 @@ def authorization_url(request: HttpRequest, purpose: dict[str, str]) -> str:
     with _provider_errors():
         endpoint = _discover()["authorization_endpoint"]
     state, verifier = secrets.token_urlsafe(32), secrets.token_urlsafe(64)
+    # After the discovery, so that a provider's outage uses up no tries that passwords need.
+    sign_in_attempts.start(request, state)
     pending = {"state": state, "verifier": verifier, "purpose": purpose, "at": time.time()}
     request.session[_SESSION_KEY] = [pending, *request.session.get(_SESSION_KEY, [])][:_MAX_PENDING]
     query = {
@@ -62,7 +65,9 @@ def complete(request: HttpRequest) -> tuple[Identity, dict[str, str]]:
     with _provider_errors():
         provider = _discover()
         tokens = _exchange_code(provider, request.GET["code"], pending["verifier"])
-        return _identity(provider, tokens), pending["purpose"]
+        identity = _identity(provider, tokens)
+    sign_in_attempts.finish(pending["state"])
+    return identity, pending["purpose"]
 
 
 def _pop_pending(request: HttpRequest) -> dict[str, Any] | None:

@@ -7,7 +7,9 @@ from urllib.parse import parse_qs, urlsplit
 
 import httpx
 import pytest
+from django.contrib.sessions.models import Session
 
+from accounts import sign_in_attempts
 from accounts.grants import grant
 from accounts.models import LinkedIdentity, User
 from tests.support.in_process import new_browser
@@ -174,6 +176,21 @@ def test_each_failure_ends_on_the_sign_in_page_with_its_cause(
 
     settings.SAYSO_OIDC_ISSUER = f"http://127.0.0.1:{closed_port}"
     assert "could not be reached" in browser.post("/sign-in/sso", follow=True).text
+
+
+def test_unfinished_sign_ins_are_limited_and_soon_forgotten(acme, provider, monkeypatch, settings):
+    monkeypatch.setattr(sign_in_attempts, "TRIES_PER_ADDRESS", 2)
+    subject = account_at(provider, acme.viewer.row.user.email, email_verified=True)
+    for _ in range(3):
+        cookie = come_back(provider, subject).client.cookies[settings.SESSION_COOKIE_NAME]
+        assert cookie["max-age"] == settings.SESSION_COOKIE_AGE
+    before = Session.objects.count()
+
+    pages = [new_browser().post("/sign-in/sso", follow=True) for _ in range(3)]
+
+    assert ["Too many unfinished sign-ins" in page.text for page in pages] == [False, False, True]
+    assert pages[0].cookies[settings.SESSION_COOKIE_NAME]["max-age"] == 3600
+    assert Session.objects.count() == before + 2
 
 
 REQUIRED = {"single_sign_on_required": True}

@@ -27,8 +27,12 @@ def grant(
     lifetime: timedelta | None = None,
     reset: bool = False,
 ) -> dict[str, str]:
-    tenant = tenancy.ensure_tenant(tenant_name)
-    confined = User.objects.filter(email=members.normal_email(name), confined=True)
+    email = members.normal_email(name)
+    # A reset is for someone who is here, so a typo must not make a tenant or an admin.
+    tenant = tenancy.tenant_called(tenant_name) if reset else tenancy.ensure_tenant(tenant_name)
+    if reset and role != Role.AGENT and not User.objects.filter(email=email).exists():
+        raise Invalid(f"Nobody signs in as {email}, so there is nothing to reset.")
+    confined = User.objects.filter(email=email, confined=True)
     was_confined = confined.exists()
     if role == Role.AGENT:
         member = members.add_agent(None, tenant, name)

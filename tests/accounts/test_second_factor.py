@@ -3,9 +3,9 @@ import json
 
 import pytest
 from django.contrib.sessions.models import Session
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
 
-from accounts.models import SecondFactor
+from accounts.models import SecondFactor, User
 from tests.support.in_process import new_browser
 from tests.support.signing_in import (
     PASSWORD,
@@ -156,6 +156,18 @@ def test_an_admin_removes_a_lost_one_unless_it_guards_another_tenant(acme, globe
     assert tenant_of(with_password(rita.email)) == acme.name
     events = ok(acme.admin.get("/events"))["results"]
     assert ("member.second_factor_removed", "ada") in [(e["type"], e["actor"]) for e in events]
+
+
+def test_a_typo_in_a_reset_makes_neither_a_tenant_nor_an_admin(local, monkeypatch):
+    monkeypatch.setattr("config.server.database.prepare", lambda: None)  # It closes the connection.
+    reset = "--role=admin", "--reset-sign-in"
+
+    with pytest.raises(CommandError, match=f"There is no tenant acmee. Known: .*{local.name}"):
+        call_command("grant", "acmee", local.admin.row.user.email, *reset)
+    with pytest.raises(CommandError, match=r"Nobody signs in as daan@acme\.com"):
+        call_command("grant", local.name, "Daan@acme.com", *reset)
+
+    assert not User.objects.filter(email="daan@acme.com").exists()
 
 
 def test_the_operator_rescues_a_locked_out_admin(acme, rita, monkeypatch):

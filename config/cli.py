@@ -12,6 +12,8 @@ from django.core.management import execute_from_command_line
 from config import optional_imports
 from config.environment import isolate_demo
 
+_INTERRUPTED = 130  # What a shell reports after Ctrl-C.
+
 USAGE = """\
 usage: sayso-server COMMAND [--help]
        sayso-server --version
@@ -57,3 +59,5 @@ def main() -> None:
         execute_from_command_line(["sayso-server", *sys.argv[1:]])
     except ImproperlyConfigured as error:
         sys.exit(f"sayso-server: {error}")
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)

@@ -98,7 +98,7 @@ class Plan:
         if self.has_data:
             way_back = f" To go back instead, install {self.installed.version}, and restore "
             way_back = f"{way_back}{self.backup}." if self.backing_up else ""
-            failure = "The new release is installed, but could not start. Mend the cause, and run "
+            failure = "The new release is installed, but its migration did not end. To finish, run "
             _run(self.migrating, say, f"{failure}`{self.migrating}`.{way_back}")
 
 
@@ -113,8 +113,11 @@ def _require_stopped() -> None:
 
 def _run(command: Command, say: Callable[[str], None], failure: str) -> None:
     say(f"\n$ {command}")
-    if not command.succeeds():
-        raise CommandError(failure)
+    try:
+        if not command.succeeds():
+            raise CommandError(failure)
+    except KeyboardInterrupt:
+        raise CommandError(f"Interrupted. {failure}") from None
 
 
 def _pg_dump(file: Path) -> Command:

@@ -175,6 +175,20 @@ def test_nothing_is_installed_without_a_backup_or_without_a_plug_in(folder, rele
         plan(release, as_uv_tool(installed), "--yes")
 
 
+def test_ctrl_c_says_what_state_it_leaves(folder, release, installed, monkeypatch):
+    def interrupt_the_migration(words, **_):
+        if "after-upgrade" in words:
+            raise KeyboardInterrupt
+        return subprocess.CompletedProcess(words, 0)
+
+    write(installed / "lib/python3.11/site-packages", metadata("pip", "25.0"))
+    (installed / "bin/python").symlink_to(installed / "bin/sayso-server")
+    monkeypatch.setattr(subprocess, "run", interrupt_the_migration)
+
+    with pytest.raises(CommandError, match=r"Interrupted.+--from=0\.2\.0.+restore .+\.zip"):
+        plan(release, installed, "--yes")
+
+
 def test_an_upgrade_is_in_the_audit_log(local):
     run("after-upgrade", "--from", "0.0.9")
 

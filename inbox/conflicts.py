@@ -6,7 +6,7 @@ from django.http import QueryDict
 
 from actions import revisions
 from actions.kinds.registry import kind_named
-from actions.markers import fill
+from actions.markers import Markers, fill
 from actions.models import Action, Revision
 from actions.review.spoofing.hidden import revealed
 from actions.revisions import RevisionChanges
@@ -55,11 +55,13 @@ def carry_over(
         connection = revisions.choose_connection(kind_named(action.kind), chosen)
         if not keeps_mine("through", name_of(connection)):
             del merged["connection"]
-    return merged, [] if merge.is_settled else [_ask(prefix, each) for each in merge.conflicts]
+    conflicts = [] if merge.is_settled else merge.conflicts
+    return merged, [_ask(prefix, each, seen.markers) for each in conflicts]
 
 
-def _ask(prefix: str, conflict: Conflict) -> Question:
+def _ask(prefix: str, conflict: Conflict, markers: Markers) -> Question:
     path = conflict.path[1:] or conflict.path  # A field of the payload goes by its own name.
     steps = [label_for(step, {}) if isinstance(step, str) else str(step + 1) for step in path]
-    options = {name: revealed(text_of(value)).strip() for name, value in conflict.options.items()}
+    worded = markers.worded(conflict.options)
+    options = {name: revealed(text_of(value)).strip() for name, value in worded.items()}
     return Question(prefix + conflict.key, " › ".join(steps), options, conflict.choice)

@@ -11,6 +11,7 @@ from django.utils.timezone import localtime
 
 from actions.kinds.base import Kind
 from actions.kinds.registry import BUILT_IN
+from actions.markers import Markers
 from actions.models import Revision
 from actions.review.spoofing.hidden import revealed
 from actions.secrets import masked_both
@@ -25,8 +26,11 @@ from wire.problems import pointer_to
 
 MOST_CHARACTERS = 1_000_000
 _CHARACTERS_PER_FIELD = 100  # What a row costs, however little it holds.
-_WORDS = re.compile(r"\s+|[^\s,.;:!?]+|.")
+# A marker in words counts as one word, since a part of one could not be drawn as a chip.
+_WORDS = re.compile(r"\s+|⟦[^⟦⟧]+⟧|[^\s,.;:!?⟦]+|.")
+_CUT_MARKER = re.compile("^[^⟦⟧]*⟧|⟦[^⟦⟧]*$")
 _CONTEXT = 60
+_NO_MARKERS = (Markers(), Markers())
 
 
 class Span(NamedTuple):
@@ -41,6 +45,7 @@ class Pair:
     after: list[Span] | None
     changed: bool
     is_code: bool = False
+    markers: tuple[Markers, Markers] = _NO_MARKERS  # Before and after.
 
     @property
     def brief(self) -> "Pair":
@@ -66,16 +71,23 @@ class Differ:
     def between(self, before: Revision, after: Revision, kind: Kind) -> list[Pair]:
         """Only what differs: in the payload, and in when and how it runs."""
         old, new = masked_both(before, after)
-        old, new = before.markers.worded(old), after.markers.worded(new)
         if after.connection and before.connection == after.connection:
             old, new = _with_names(old, after), _with_names(new, after)
-        payloads = self.payloads(old, new, kind)
+        payloads = self.payloads(old, new, kind, (before.markers, after.markers))
         pairs = [*payloads, *self.side_by_side(how_it_runs(before), how_it_runs(after))]
         return [pair for pair in pairs if pair.changed]
 
-    def payloads(self, before: JsonObject, after: JsonObject, kind: Kind) -> Iterator[Pair]:
+    def payloads(
+        self,
+        before: JsonObject,
+        after: JsonObject,
+        kind: Kind,
+        markers: tuple[Markers, Markers] = _NO_MARKERS,
+    ) -> Iterator[Pair]:
+        before, after = markers[0].worded(before), markers[1].worded(after)
         code = FieldViews(kind.schema_for(None)).code_in(before, after)
-        return self.side_by_side(before, after, code=code)
+        pairs = self.side_by_side(before, after, code=code)
+        return (replace(pair, markers=markers) for pair in pairs)
 
     def side_by_side(
         self,
@@ -143,6 +155,7 @@ def _ends(text: str, follows_change: bool, precedes_change: bool) -> str:
         return text
     start = text[:_CONTEXT].partition("\n")[0] if follows_change or not precedes_change else ""
     end = text[-_CONTEXT:].rpartition("\n")[2] if precedes_change else ""
+    start, end = _CUT_MARKER.sub("", start), _CUT_MARKER.sub("", end)
     return f"{start} […] {end}" if start or follows_change else f"[…] {end}"
 
 

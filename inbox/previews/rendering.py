@@ -54,6 +54,8 @@ def preview_of(
 
 def with_chips(html: str, markers: Markers) -> SafeString:
     """Draws each marker that is in words as a chip. One inside a tag, as in a link, stays."""
+    if not markers:
+        return SafeString(html)
     # The brackets take no room, and are there so that a copy of the chip can be pasted in a field.
     chip = '<span class="marker"><i aria-hidden="true">⟦</i>{}<i aria-hidden="true">⟧</i></span>'
     chips = {f"⟦{escape(label)}⟧": format_html(chip, label) for label in markers.labels.values()}

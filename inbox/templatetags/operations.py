@@ -1,11 +1,12 @@
 """For an operation's panel: the thing as it is now, beside what the call will change."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django import template
 
 from actions.kinds.operation.kind import OperationKind
 from actions.lifecycle import Move
+from actions.markers import Markers
 from actions.review import snapshots
 from actions.review.models import Snapshot
 from inbox.diffs import Pair
@@ -44,13 +45,13 @@ def before_and_after(panel: Panel) -> BeforeAndAfter | None:
     snapshot = Snapshot.objects.filter(action=panel.action).first()
     if snapshot is None or (snapshot.value is None and not panel.action.allows(Move.EDIT)):
         return None
-    payload, masked = panel.action.current.payload, panel.action.current.masked
+    payload, shown = panel.action.current.payload, panel.action.current.shown
     thing = thing_in(snapshot.value, payload, panel.secrecy)
     earlier = thing_in(snapshot.earlier, payload, panel.secrecy)
-    fields = snapshots.before_and_after(thing, masked) if thing is not None else []
+    fields = snapshots.before_and_after(thing, shown) if thing is not None else []
     meanwhile = []
     if earlier is not None and thing is not None:
-        for old, new in zip(snapshots.before_and_after(earlier, masked), fields, strict=True):
+        for old, new in zip(snapshots.before_and_after(earlier, shown), fields, strict=True):
             if not same(old.before, new.before):
                 meanwhile.append(Change(old.path, old.before, new.before))
     unlisted = max(0, len(fields) - _MOST_FIELDS)
@@ -64,4 +65,5 @@ def _pairs(panel: Panel, fields: list[Change]) -> list[Pair]:
     for path, before, after in fields[:_MOST_FIELDS]:
         labels = tuple(label_for(str(step), {}) for step in path)
         pairs += panel.differ.side_by_side(ABSENT if before is None else before, after, labels)
-    return pairs
+    markers = (Markers(), panel.action.current.markers)
+    return [replace(pair, markers=markers) for pair in pairs]

@@ -25,12 +25,12 @@ def history(request: PageRequest, action_id: str) -> HttpResponse:
     action = find_action(request.member, action_id)
     differ, asked = Differ(), request.GET.get("revision", "")
     latest = int(asked) if re.fullmatch("[0-9]{1,9}", asked) else action.current.number
-    proposed, edited = map(action.current.markers.worded, masked_edit(action))
+    kind, markers = kind_named(action.kind), action.current.markers
     context = {
         "action": action,
         "row": rows_of([action])[0],
         "panel": None if request.htmx else Panel(request.member, action, differ=differ),
-        "pairs": list(differ.payloads(proposed, edited, kind_named(action.kind))),
+        "pairs": list(differ.payloads(*masked_edit(action), kind, (markers, markers))),
         "timeline": timeline(action, differ, latest),
         "asked": latest if asked else None,
     }

@@ -37,6 +37,12 @@ class QuestionForm:
     def choices(self) -> list[answers.Choice]:
         return answers.choices_of(self.revision.shown)
 
+    @property
+    def has_form(self) -> bool:
+        """Not if the form would give away a secret, or lacks a value from an earlier step."""
+        shown, real = map(answers.schema_of, (self.revision.shown, self.revision.payload))
+        return not self.choices and shown == real
+
     @cached_property
     def chosen(self) -> list[int]:
         """Where the answer is among the choices, from 1. Masked labels could not tell."""

@@ -28,7 +28,9 @@ def schema_of(payload: JsonObject) -> JsonObject:
 
 def choices_of(payload: JsonObject) -> list[Choice]:
     """Empty unless there are few enough answers to give each a button."""
-    schema = schema_of(payload)
+    schema: Json = schema_of(payload)
+    if not isinstance(schema, dict):  # It is masked as a whole.
+        return []
     values = schema.get("enum", [True, False] if schema.get("type") == "boolean" else [])
     return [Choice(in_words(each), each) for each in values] if len(values) <= MOST_CHOICES else []
 

@@ -323,3 +323,22 @@ def test_an_answer_is_masked_once_the_value_that_filled_it_becomes_secret(local,
     assert remembered[question["id"]] == "••••••••"
     assert "The answer: •••••••• #2" in panel(local.admin, question)
     assert local.agent.read(question)["result"] == {"answer": "sam:hunter2!"}
+
+
+def test_a_questions_form_is_withheld_once_a_value_in_it_becomes_secret(local, receiver, answers):
+    answers({"login": "sam:hunter2!"})
+    form = {"type": "object", "properties": {"login": {"enum": ["{{x}}", "None"]}}}
+    plan = plans.propose(
+        local.agent,
+        step("a", "call", {"password": "hunter2!"}),
+        step("b", "ask_person", {"question": "Which?", "schema": form}, inputs={"x": "a/login"}),
+    )
+    question = plans.run(local, plans.confirm(local.admin, plan))["steps"][1]
+    assert "sam:hunter2!" in panel(local.admin, question)
+
+    local.add_kind("call", PAY, url=receiver.url)
+
+    page = local.admin.browser().get(f"/actions/{question['id']}/panel")
+    assert "hunter2" not in page.text
+    assert "quotes a value that is now secret" in words(page)
+    assert "data-sends-answer" not in page.text

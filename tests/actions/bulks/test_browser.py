@@ -1,5 +1,6 @@
 """Reviewing a bulk in a browser."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import PHONE, chip, item, opened, press
@@ -15,6 +16,7 @@ def button(scope, name):
     return scope.get_by_role("button", name=name, exact=True)
 
 
+@pytest.mark.both_modes
 def test_one_item_is_edited_one_dropped_and_one_refused_and_then_retried(team, receiver, browse):
     team.add_kind("credit", url=receiver.url)
     payloads = [{"account": f"A-{n}", "amount": 10, "note": "Outage"} for n in range(1, 11)]

@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import chip, item, opened, press
@@ -7,6 +8,7 @@ from tests.support.receiver import Answer
 from tests.support.team import EMAIL, ok, refused
 
 
+@pytest.mark.both_modes
 def test_a_discarded_action_leaves_every_queue_and_stays_in_history(team, browse):
     action = team.agent.propose()
     rita, ada = browse(team.reviewer), browse(team.admin)
@@ -48,6 +50,7 @@ def test_the_next_action_opens_and_a_double_click_does_not_decide_it(team, brows
     assert team.agent.read(second)["status"] == "pending"
 
 
+@pytest.mark.both_modes
 def test_a_confirmation_can_be_undone_from_the_toast_and_from_the_action(team, browse):
     team.set(undo_window="10m")
     action = team.agent.propose()

@@ -40,6 +40,8 @@ def _undo(confirmed: Sequence[Action]) -> JsonObject | None:
     due = [each.due_at for each in confirmed if each.due_at and each.allows(Move.UNDO)]
     if not due or min(due) <= confirmed[0].changed_at:
         return None
+    if all(each.plan_id and each.parked for each in confirmed if each.due_at):
+        return None  # They wait for another step, so there is no start to count down to.
     first, alone = confirmed[0], len(confirmed) == 1
     if all(each.by_agent for each in confirmed):
         then = "Its agent can run it" if alone else "They can be run"

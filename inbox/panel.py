@@ -115,6 +115,11 @@ class Panel:
         return bool(self.base.markers.found_in(self.masked))
 
     @property
+    def lacks_values(self) -> bool:
+        """Its turn in a plan has come, and an earlier step did not give what it needs."""
+        return self.action.awaits_decision and self.has_markers and not self.is_out_of_turn
+
+    @property
     def fields(self) -> list[Pair]:
         """As text, in the form's order, after a target that the agent stated and no field shows."""
         written = with_money(self.base.markers.worded(self.masked), self.kind.schema)

@@ -48,9 +48,9 @@ def fill_in(log: Log, step: Action, steps: list[Action], *, just_confirmed: bool
         revision, misfit = _filled_revision(log, step, kind, values)
     except _UnfillableError as error:
         why = secrets.scrubbed(str(error), *earlier)
-        why += "" if kind.is_question else " Edit this step to do without it."
+        why += "" if kind.is_question else " Edit this step to give the value or do without it."
         if just_confirmed:
-            detail = f"Nothing was confirmed. {why}"
+            detail = f"Nothing was confirmed, because of step {steps.index(step) + 1}. {why}"
             raise Conflict(detail, code="missing_value", action=step.id) from None
         _leave_to_a_person(log, step, why)
         return
@@ -67,14 +67,15 @@ def fill_in(log: Log, step: Action, steps: list[Action], *, just_confirmed: bool
 
 def _value(revision: Revision, name: str, source: Action) -> Json:
     asked = revision.markers.inputs[name]
+    label = revision.markers.labels[name]
     if source.status != Status.EXECUTED:
-        label = revision.markers.labels[name]
         raise _UnfillableError(f"It needs {label}, and that step did not run.")
+    if source.result is None:  # As when a person has said that it happened.
+        raise _UnfillableError(f"It needs {label}, and Sayso has no result from that step.")
     value = source.result
     for key in asked["from"].split("/")[1:]:
         value = _below(value, key)
-    if value is ABSENT or source.result is None:
-        label = revision.markers.labels[name]
+    if value is ABSENT:
         raise _UnfillableError(f"It needs {label}, whose result has no {asked['from'] or 'value'}.")
     return value
 

@@ -13,6 +13,8 @@ from actions.lifecycle import Move, Status
 from actions.models import Action, Bulk
 from actions.permissions import confirms
 from actions.plans.selectors import current_step
+from actions.quorum import has_confirmed
+from actions.selectors import load_confirmations
 from inbox.bulks.item_states import Cover, ItemStates
 from inbox.seen import Seen, write
 
@@ -48,17 +50,37 @@ class StepStates(ItemStates):
 
     @cached_property
     def covers(self) -> dict[str, Cover]:
-        """Steps are confirmed as a whole, so none is while the page is behind on any of them."""
+        """Steps are decided as a whole, so none is while the page is behind on any of them."""
         steps = [line for line in self.lines if not kind_named(line.action.kind).is_question]
         others = self._for_others
         steps = [
             each for each in steps if not (each.action.id in others and each.action.awaits_decision)
         ]
-        count = 0 if self.changed else sum(line.action.allows(Move.CONFIRM) for line in steps)
+        confirmable = {line.action.id for line in steps if line.action.allows(Move.CONFIRM)}
+        count = len(confirmable - self._confirmed_by_reader)
         # Those that are confirmed already are named too, so that a change to one is noticed.
         named = (each for each in steps if each.action.awaits_decision or each.action.due_at)
-        confirm = Cover(count, write(line.current_snapshot for line in named))
-        return super().covers | {"confirm": confirm}
+        snapshots = write(line.current_snapshot for line in named)
+        confirm = Cover(0 if self.changed or self._lacks_values else count, snapshots)
+        withheld = ("discard", "request_changes") if self.changed else ()
+        return super().covers | {"confirm": confirm} | dict.fromkeys(withheld, Cover(0, ""))
+
+    @property
+    def _confirmed_by_reader(self) -> set[str]:
+        """The steps that now wait for a second person."""
+        steps = list(items_of(self.bulk).filter(quorum__isnull=False).select_related("current"))
+        load_confirmations(steps)
+        return {step.id for step in steps if has_confirmed(step, self.member)}
+
+    @cached_property
+    def _lacks_values(self) -> bool:
+        """Whether the step whose turn has come must be edited first, since it was not filled in."""
+        step = current_step([*self.items])
+        if not (step and step.awaits_decision and step.waits_for):
+            return False
+        revision = items_of(self.bulk).select_related("current").get(id=step.id).current
+        is_unfilled = revision.markers.found_in(revision.payload)
+        return bool(is_unfilled) and not kind_named(step.kind).is_question
 
     @cached_property
     def _for_others(self) -> set[str]:
@@ -86,6 +108,8 @@ class StepStates(ItemStates):
             tone, which, advice = _STOPPED[Status(step.status)]
             before = happened if done else "No step ran before it."
             return Standing(tone, f"Stopped at {where}, {which}.", f"{before} {advice}")
+        if self._lacks_values:
+            return Standing("warning", f"Stopped at {where}, which needs an edit.", happened)
         if step.status == Status.EXECUTING:
             return Standing("info", f"Running {where}.", happened if done else "")
         return Standing("info", f"It waits at {where}.", happened) if done else None

@@ -213,7 +213,9 @@ function apply(bulk, fresh) {
   // Someone else has split these off.
   if (lines.size && fresh.querySelector("[data-status-of]") && !editorOf(bulk)) bulk.dataset.outdated = "";
   countTicks(bulk);
-  if ("outdated" in bulk.dataset && !("itemOpen" in bulk.dataset)) redraw(bulk); // The last try failed.
+  const lastTryFailed = "outdated" in bulk.dataset && !("itemOpen" in bulk.dataset);
+  // This update may have taken away the last thing to confirm.
+  if (lastTryFailed || mayFollow(bulk, fresh)) redraw(bulk);
 }
 
 /** A plan fills in its steps as it runs. It is drawn again unasked only if nothing can be confirmed. */

@@ -65,4 +65,6 @@ def _status_text(action: Action) -> str:
             return f"Confirmed, but not done yet. {action.waits_for or ''}".strip()
         case "executing":
             return "Confirmed, and running now."
+    if not action.url:  # It was proposed to a mailbox in git, and has no page yet.
+        return "Not done yet: the bridge has not taken it to the server, so nobody has seen it."
     return f"Not done yet: it is waiting for a person's review at {action.url}."

@@ -72,7 +72,7 @@ def propose(
     client = tokens.agent()
     action = client.propose(kind, fields, context=context and inputs.object_in(context), **terms)
     if waits or timeout is not None:
-        say(f"Waiting for a decision on {action.id}: {action.url}", err=True)
+        say(f"Waiting for a decision on {action.id}: {action.url}".removesuffix(": "), err=True)
         waiting.for_action(client, action.id, timeout)
     answer(action, action.id)
 

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 import click
@@ -11,6 +11,7 @@ from sayso.cli import inputs, options, terminal, tokens
 from sayso.client import Sayso
 from sayso.errors import Misconfigured, Refused, SaysoError
 from sayso.git.address import Address
+from sayso.records import Me
 from sayso.review import require_agent
 from sayso.transport import server_url
 
@@ -77,12 +78,20 @@ def _trouble_in(work: Callable[[], None]) -> str:
 
 
 def _agents(token_file: str | None) -> dict[str, Sayso]:
-    if token_file is None:
-        clients = [tokens.agent()]
-    else:
-        lines = (line.partition("#")[0].strip() for line in inputs.text_in(token_file).splitlines())
-        clients = [tokens.client_for(line) for line in lines if line]
-    known = [(each.run(require_agent(each)), each) for each in clients]
+    known = [_identified(tokens.agent())] if token_file is None else list(_listed_in(token_file))
     if len({me.tenant for me, _ in known}) != 1:
         raise Misconfigured("Give at least one token, and all from the same team.")
     return {me.handle: client for me, client in known}
+
+
+def _listed_in(token_file: str) -> Iterator[tuple[Me, Sayso]]:
+    for number, line in enumerate(inputs.text_in(token_file).splitlines(), 1):
+        if token := line.partition("#")[0].strip():
+            try:
+                yield _identified(tokens.client_for(token))
+            except (Misconfigured, Refused) as error:
+                raise Misconfigured(f"{token_file}, line {number}: {error}") from None
+
+
+def _identified(client: Sayso) -> tuple[Me, Sayso]:
+    return client.run(require_agent(client)), client

@@ -103,6 +103,7 @@ class MailCarrier(Carrier):
             "needs": message.needs,
             "wake": "yes" if self._wake_of(message) in _WAKING else "no",
             "external": "yes" if message.external else None,
+            "run": self._run_prompted_by(message),
             "via": BRIDGE,
             "origin": message.id,
         }
@@ -112,13 +113,25 @@ class MailCarrier(Carrier):
     def _obey_receipt(self, message: Message, copy: Entry) -> None:
         mine = {"sender": self._handle, "fingerprint": self._pinned}
         receipt = self._index.latest("receipts", reply_to=copy.name, **mine)
+        if not receipt:
+            return
+        is_waking = self._wake_of(message) in _WAKING
         try:
-            if receipt and receipt["topic"] == "done":
+            if receipt["topic"] == "done":
                 self._client.mail.done(message)
-            elif receipt and receipt["wake"] == "filtered" and self._wake_of(message) in _WAKING:
+            elif is_waking and receipt["wake"] == "filtered":
                 self._client.wakes.filter(message.id, reason=receipt.body[:200])
+            elif is_waking and receipt["wake"] == "failed":
+                # The server counts a wake as failed when a watcher takes it and hands it back.
+                self._client.mail.take(message, wake=True)
+                self._client.mail.hand_back(message)
         except Refused as refusal:  # Usually someone on the server was first.
             raise_unless_final(refusal)
+
+    def _run_prompted_by(self, message: Message) -> str | None:
+        """Only the wake tells a prompt from a message that names its sender's own run."""
+        wakes = self._client.wakes.pending() if message.run else []
+        return next((each.run for each in wakes if each.id == message.id), None)
 
     def _wake_of(self, message: Message) -> str | None:
         return next(

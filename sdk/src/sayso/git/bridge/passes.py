@@ -47,6 +47,8 @@ class Bridge:
     def _introduce(self, team: list[Member], keys: dict[str, str], session: Session) -> None:
         if session.fingerprint() in keys.values():
             raise Misconfigured("Give the bridge an SSH key of its own, which no member has.")
+        if (known := session.index.key_of(BRIDGE)) and known != session.fingerprint():
+            raise Misconfigured(f"This mailbox's bridge has the key {known}. Give it with --sign.")
         served = sorted(self._agents.keys() & keys.keys())
         agents = ", ".join(f"{handle} {keys[handle]}" for handle in served)
         members.join(session, _PURPOSE, role=BRIDGE, agents=agents)

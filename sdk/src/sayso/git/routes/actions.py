@@ -86,6 +86,6 @@ def _shape(session: Session, proposal: Entry) -> JsonObject:
         "secret_fields": [],
         "agent": proposal.sender,
         "created_at": proposal.created_at,
-        "url": "the bridge’s server",
+        "url": "",
     }
     return until_known | (outcome.data if outcome else {}) | {"id": proposal.name}

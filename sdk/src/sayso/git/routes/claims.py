@@ -5,7 +5,7 @@ import time
 from collections.abc import Sequence
 
 from sayso.exact_json import JsonObject
-from sayso.git.documents import SAYSO, Document
+from sayso.git.documents import BRIDGE, SAYSO, Document
 from sayso.git.index import Entry
 from sayso.git.mailbox import Session, refusal
 from sayso.git.routes import reading
@@ -175,11 +175,13 @@ def _receipt(
 
 def _wake(session: Session, message: Entry) -> JsonObject:
     shaped = reading.shape(session, message)
+    # No filter reads a run's prompt, so nobody but the bridge may say that a message is one.
+    is_bridged = message.fingerprint and message.fingerprint == session.index.key_of(BRIDGE)
     same = "id subject body type thread priority needs attachments external signed notice"
     return {name: shaped[name] for name in same.split()} | {
         "sender": message.sender,
         "recipient": session.name,
         "instructions": "",
-        "run": None,
+        "run": (is_bridged and message["run"]) or None,
         "options": {} if message.blob else {"probe": reading.is_yes(message["probe"])},
     }

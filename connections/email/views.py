@@ -33,7 +33,10 @@ def come_back(request: PageRequest) -> HttpResponse:
     except Failure as failure:
         messages.error(request, str(failure))
         return redirect("my-mailbox")
-    messages.success(request, f"{connection.name} is connected.")
+    if connection.broken_parts:
+        messages.error(request, f"{connection.name} can send, but Sayso cannot read its replies.")
+    else:
+        messages.success(request, f"{connection.name} is connected.")
     return redirect("my-mailbox" if connection.owner_id == request.member.id else "connections")
 
 

@@ -104,8 +104,17 @@ def test_a_consent_that_falls_short_stores_nothing(desk, google, monkeypatch):
 def test_a_mailbox_that_cannot_be_read_still_sends(desk):
     desk.imap.shut = True
 
-    assert "Broken read access" in desk.connect()
+    shown = desk.connect()
+
+    assert "Broken read access" in shown
+    assert "can send, but Sayso cannot read its replies." in shown
     assert desk.send()["status"] == "executed"
+    for person, page in (desk.dana, HOME), (desk.team.admin, "/settings/connections"):
+        assert f'<a href="{page}">See why</a>' in person.browser().get("/").text
+    assert "See why" not in desk.team.reviewer.browser().get("/").text
+
+    desk.imap.shut = False
+    assert "See why" not in desk.reconnect()
 
 
 def test_the_way_back_works_once_and_only_where_it_began(desk):

@@ -113,8 +113,10 @@ class ImapFolders(Folders):
         """Its ancestors, and whatever refers to it or to them."""
         if self._is_gmail:  # It keeps threads itself.
             self._select(message.folder)
-            fetched = self.client.fetch([message.key], ["X-GM-THRID"]).values()
-            return self._matching([["X-GM-THRID", each[b"X-GM-THRID"]] for each in fetched])
+            # The answer can also report other mail whose flags changed, or lack one that moved.
+            fetched = self.client.fetch([message.key], ["X-GM-THRID"]).get(message.key, {})
+            if thread_id := fetched.get(b"X-GM-THRID"):
+                return self._matching([["X-GM-THRID", thread_id]])
         line = list(dict.fromkeys(_ids(message, "References", "In-Reply-To", "Message-ID")))
         del line[1:-MOST_IN_A_THREAD]
         keys = [["HEADER", field, each] for each in line for field in ("Message-ID", "In-Reply-To")]

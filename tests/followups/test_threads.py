@@ -3,6 +3,8 @@
 import json
 
 import pytest
+from imapclient import IMAPClient
+from imapclient.response_parser import parse_fetch_response
 
 from tests.connections.test_llm import ModelServer, completion
 from tests.support.letters import letter
@@ -60,6 +62,33 @@ def test_the_panel_shows_the_thread_and_the_reply_goes_out(office):
 
     answer(office, "I am away.", Auto_Submitted="auto-replied")
     assert office.confirm(action)["status"] == "executed"
+
+
+@pytest.mark.parametrize("gives_its_id", [True, False])
+def test_gmail_is_asked_for_its_own_thread(office, monkeypatch, gives_its_id):
+    fetch, search, has = IMAPClient.fetch, IMAPClient.search, IMAPClient.has_capability
+    thread_id = 1266894439832287888
+
+    def gmails_fetch(self, uids, parts):
+        if parts != ["X-GM-THRID"]:
+            return fetch(self, uids, [part for part in parts if part != "X-GM-LABELS"])
+        asked_for = [b"1 (X-GM-THRID %d UID %d)" % (thread_id, *uids)] if gives_its_id else []
+        return parse_fetch_response([*asked_for, rb"9 (UID 9999 FLAGS (\Seen))"])
+
+    def gmails_search(self, criteria):
+        by_thread = criteria == ["X-GM-THRID", thread_id]
+        return search(self, ["SUBJECT", "Seats"] if by_thread else criteria)
+
+    monkeypatch.setattr(IMAPClient, "fetch", gmails_fetch)
+    monkeypatch.setattr(IMAPClient, "search", gmails_search)
+    monkeypatch.setattr(IMAPClient, "has_capability", lambda c, n: n == "X-GM-EXT-1" or has(c, n))
+    office.deliver(letter(subject="Re: Seats", text="Only Gmail threads this").as_bytes())
+
+    shown = page(office, propose(office))
+
+    assert "1 earlier mail" in shown
+    assert ("Only Gmail threads this" in shown) == gives_its_id
+    assert "Not for this thread" not in shown
 
 
 def test_it_warns_of_other_recipients_and_of_a_mail_that_is_not_there(office):

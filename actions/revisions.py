@@ -101,7 +101,8 @@ def choose_connection(kind: Kind, id_or_name: str = "") -> Connection | None:
     connection = connection_called(kind.connection_types, id_or_name)
     if connection is None:
         types = " or ".join(kind.connection_types)
-        raise Invalid.at("/connection", f"There is no such {types} connection.")
+        message = f"No {types} connection has the id or the name “{shortened(id_or_name, 100)}”."
+        raise Invalid.at("/connection", message)
     if not kind.may_use(connection):
         message = f"The kind {kind.name} runs only through its own connection, or a sandbox."
         raise Invalid.at("/connection", message)

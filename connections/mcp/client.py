@@ -60,6 +60,8 @@ def list_tools(url: str, credentials: Credentials) -> list[Json]:
                     return tools
             case {"error": error} if transport.failure is None:
                 raise Refused(f"{transport.api.host} lists no tools. {_said(error, credentials)}")
+    if transport.failure and transport.refused_with in (404, 405):
+        raise Refused(f"{transport.failure} Check the address, which often ends in /mcp.")
     raise transport.failure or unfinished
 
 

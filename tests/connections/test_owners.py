@@ -22,6 +22,14 @@ def change(client, connection, **body):
     return client.patch(f"/connections/{connection['id']}", json=body)
 
 
+def test_a_mistyped_mailbox_is_named_in_the_refusal(local, mailbox):
+    body = {"kind": "send_email", "payload": EMAIL, "connection": "Ritta"}
+
+    [error] = refused(local.agent.post("/actions", json=body), 422)["errors"]
+
+    assert error["message"] == "No email connection has the id or the name “Ritta”."
+
+
 def test_only_the_owner_or_a_delegate_confirms(local, mailbox):
     sam = local.member("sam", "reviewer")
     mail = local.agent.propose("send_email", assignee="ada")

@@ -235,7 +235,8 @@ def test_a_key_is_sent_and_its_echo_is_blanked(local, server, caplog, auth, wher
 
 def test_testing_says_what_is_wrong_with_the_address(local, receiver, closed_port):
     page = Answer(200, b"<html>", {"Content-Type": "text/html"})
-    for answer, said in [(page, "does not answer as an MCP server"), (Answer(404), "answered 404")]:
+    wrong_path = Answer(404), "answered 404. Check the address"
+    for answer, said in [(page, "does not answer as an MCP server"), wrong_path]:
         receiver.answer = lambda _, answer=answer: answer
         made = local.connect("mcp", {"url": receiver.url}, said)
         assert said in ok(local.admin.post(f"/connections/{made['id']}/test"))["message"]

@@ -56,7 +56,7 @@ class AccessForm(EditForm):
         required=False,
         max_length=10_000,
         help_text="A country or region for its public holidays, such as US or DE-BY, and any other "
-        "days off. They are no working days, and have no sending hours.",
+        "days off. These do not count as working days, and have no sending hours.",
     )
 
     def __init__(self, data: QueryDict | None, member: Member, connection: Connection) -> None:

@@ -55,7 +55,7 @@ def _report(request: PageRequest, pasted: Pasted) -> None:
     said = f"{pasted.entries[0]} is" if count == 1 else f"{count:,} entries are"
     said += " on the list."
     if pasted.other:
-        said += f" Left out, since they are no address or domain: {_some(pasted.other, 6)}."
+        said += f" Left out, as neither an address nor a domain: {_some(pasted.other, 6)}."
     messages.success(request, said)
     if pasted.doubtful:
         messages.error(

@@ -16,9 +16,10 @@ from actions.models import Revision
 from actions.review.spoofing.hidden import revealed
 from actions.secrets import masked_both
 from connections.models import Connection
+from inbox.aids.choices import with_labels
 from inbox.payloads.field_views import FieldViews
 from inbox.payloads.form import label_for
-from wire import jsontext, schemas
+from wire import jsontext
 from wire.changes import ABSENT, same
 from wire.edits import Matcher
 from wire.jsontext import Json, JsonObject
@@ -160,14 +161,8 @@ def _ends(text: str, follows_change: bool, precedes_change: bool) -> str:
 
 
 def _with_names(payload: JsonObject, revision: Revision) -> JsonObject:
-    """With the connection's name for each id, such as a stage's, if no other id has that name."""
-    kind, named = BUILT_IN.get(revision.action.kind), dict(payload)
-    described = kind.schema_for(revision.connection).get("properties", {}) if kind else {}
-    for key, value in payload.items():
-        labels = schemas.resolve(described.get(key), {}).get("x-labels", {})
-        if isinstance(value, str) and [*labels.values()].count(labels.get(value)) == 1:
-            named[key] = labels[value]
-    return named
+    kind = BUILT_IN.get(revision.action.kind)
+    return with_labels(payload, kind.schema_for(revision.connection)) if kind else payload
 
 
 def how_it_runs(revision: Revision) -> JsonObject:

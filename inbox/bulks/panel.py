@@ -13,6 +13,7 @@ from django.utils.timezone import localtime
 from accounts.models import Member
 from actions.bulks.selectors import items_of, load_proposed
 from actions.kinds.base import Kind
+from actions.kinds.deals import DealKind
 from actions.kinds.operation.kind import OperationKind
 from actions.kinds.registry import kind_named
 from actions.lifecycle import AWAITING_DECISION, Move, Status
@@ -23,10 +24,12 @@ from connections import access
 from connections.models import Connection
 from followups.threads.replies import threads_of
 from inbox.aids.amounts import with_money
+from inbox.aids.choices import with_labels
 from inbox.aids.sidebar import Sidebar
 from inbox.bulks.before import column_for
 from inbox.bulks.comparison import Column, Comparison
 from inbox.bulks.item_states import ItemStates, Line
+from inbox.bulks.names import names_column
 from inbox.diffs import Differ, Pair
 from inbox.seen import Seen, Snapshot, write
 from wire.changes import ABSENT, same
@@ -110,9 +113,14 @@ class BulkPanel:
         )
         payloads = secrecy.mask_each(each.payload for each in revisions)
         written = [with_money(each, self.kind.schema) for each in payloads]
+        if isinstance(self.kind, DealKind):
+            schemas = map(cache(self.kind.schema_for), self._connections)
+            written = list(map(with_labels, written, schemas))
         comparison.add_payloads(written, self.kind.schema_for(None))
         if isinstance(self.kind, OperationKind) and (before := column_for(self.intact)):
             comparison.columns.append(before)
+        if isinstance(self.kind, DealKind) and (names := names_column(self.kind, self.intact)):
+            comparison.columns.append(names)
         comparison.add("Gate", [str(each.gate) if each.gate else ABSENT for each in revisions])
         comparison.add("Run at", [_run_at(each) for each in revisions])
         return comparison

@@ -7,6 +7,7 @@ from django.utils.html import strip_tags
 from actions.review import snapshots
 from tenants.scoping import in_tenant
 from tests.support.receiver import Answer
+from tests.support.team import ok
 
 DEAL = {"name": "Acme", "stage": "Qualified"}
 MOVE = {"name": "A small deal", "from_stage": "Qualified", "stage": "Won"}
@@ -61,6 +62,21 @@ def test_a_moved_deal_has_hubspots_name_and_never_that_of_an_earlier_id(sales, h
     assert names(sales, action) == {"deal_id:5": ""}
     read_names(sales)
     assert names(sales, action) == {"deal_id:5": "Not in HubSpot"}
+
+
+def test_a_bulk_shows_the_names_of_deals_and_the_labels_of_stages(sales, hubspot):
+    moves = {hubspot.add_deal("Birch pilot"): "Demo booked", "5": "Contract sent"}
+    items = [{"payload": MOVE | {"deal_id": deal, "stage": to}} for deal, to in moves.items()]
+    bulk = ok(sales.agent.post("/bulks", json={"kind": "advance_deal", "items": items}), 201)
+    browser, path = sales.reviewer.browser(), f"/bulks/{bulk['id']}/panel"
+    assert "Deal 5: not read" in browser.get(path).text
+
+    read_names(sales)
+
+    table = browser.get(path).text
+    for text in "Deal 9001: Birch pilot", "Deal 5: not found", "Qualified", "Demo booked":
+        assert text in table
+    assert "presentationscheduled" not in table
 
 
 def test_a_name_that_cannot_be_read_says_why_and_stops_nothing(sales, hubspot):

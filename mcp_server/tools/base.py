@@ -33,7 +33,8 @@ class Tool:
         schema = self.description["inputSchema"]
         given = {key: value for key, value in arguments.items() if value is not None}
         if errors := validation.errors_in(given, schema):
-            raise Invalid(f"Invalid arguments for {self.description['name']}.", errors=errors)
+            name, first = self.description["name"], Invalid.fields(errors).detail
+            raise Invalid(f"Invalid arguments for {name}. {first}", errors=errors)
         for key, value in given.items():
             # Some models write 5 as 5.0, which JSON Schema counts as an integer.
             if schema["properties"][key].get("type") == "integer":
@@ -71,7 +72,8 @@ def result(found: JsonObject | Told) -> JsonObject:
 
 
 def failure(problem: Problem) -> JsonObject:
-    unsaid = [f"{at}: {fault}" for at, fault in problem.errors if fault not in problem.detail]
+    """The detail tells only the first fault, so the others follow it."""
+    unsaid = [f"{at}: {fault}" for at, fault in problem.errors[1:]]
     return result(Told(" ".join([problem.detail, *unsaid]))) | {"isError": True}
 
 

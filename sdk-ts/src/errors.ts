@@ -25,7 +25,7 @@ export class Refused extends SaysoError {
   ) {
     const detail = String(problem.detail ?? "");
     const errors = (problem.errors ?? []) as Refused["errors"];
-    const unsaid = errors.filter(({ message }) => !detail.includes(message));
+    const unsaid = errors.slice(1); // The detail tells only the first.
     super([detail, ...unsaid.map(({ pointer, message }) => `${pointer}: ${message}`)].join(" "));
     this.code = String(problem.code);
     this.errors = errors;

@@ -98,6 +98,8 @@ def test_the_async_client_works_on_one_event_loop_after_another(team):
 def test_faults_name_their_cause(team, client, closed_port, closes):
     with pytest.raises(Refused, match=r"/payload/text.*required"):
         client.propose("note", {})
+    with pytest.raises(Refused, match=r"/payload/to.*/payload/subject.*/payload/body"):
+        client.propose("send_email", {})
     with pytest.raises(Refused, match=r"no such|nothing at"):
         client.get("../kinds?x")
     with pytest.raises(Unreachable, match=str(closed_port)):

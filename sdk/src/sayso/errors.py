@@ -34,7 +34,7 @@ class Refused(SaysoError):
         return any(each["pointer"].startswith(pointer) for each in self.errors)
 
     def __str__(self) -> str:
-        unsaid = [each for each in self.errors if each["message"] not in self.detail]
+        unsaid = self.errors[1:]  # The detail tells only the first.
         return " ".join([self.detail, *(f"{e['pointer']}: {e['message']}" for e in unsaid)])
 
 

@@ -113,8 +113,14 @@ def use(exchange: Exchange, kind: JsonObject, payload: JsonObject) -> JsonObject
 
 
 def _usable(exchange: Exchange, *, q: str = "", brief: bool) -> list[JsonObject]:
-    found = exchange.api.listed("/kinds", q=q, brief=brief)
-    return [each for each in found if each["owner"] in (None, exchange.agent.handle)]
+    """Without `AGENT.TOOL`, an adapter's kind. Proposed here, no tool call would wait to run it."""
+    handle = exchange.agent.handle
+    return [
+        each
+        for each in exchange.api.listed("/kinds", q=q, brief=brief)
+        if each["owner"] is None
+        or (each["owner"] == handle and not each["name"].startswith(f"{handle}."))
+    ]
 
 
 def _whole(exchange: Exchange, name: str) -> JsonObject:

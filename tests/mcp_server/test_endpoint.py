@@ -126,3 +126,20 @@ def test_an_outcome_is_told_in_the_sdks_words_and_without_a_secret(local):
     told = words(call_tool(local.agent, "check", id=edited["id"]))
     assert "word49 other word51" in told
     assert ("password" in told, "-secret" in told, "word10 " in told) == (True, False, False)
+
+
+def test_a_refusal_names_every_missing_field(local):
+    refusal = words(call_tool(local.agent, "send_email"))
+
+    assert [refusal.count(f"/payload/{name}:") for name in ("to", "subject", "body")] == [1, 1, 1]
+
+
+def test_the_tools_that_an_adapter_reviews_are_not_offered_again(local):
+    for name in (f"{local.agent.handle}.Bash", "refund"):
+        kind = {"schema": {"type": "object"}, "executor": {"type": "agent"}}
+        ok(local.agent.put(f"/kinds/{name}", json=kind), 201)
+
+    names = [each["name"] for each in rpc(local.agent, "tools/list").json()["result"]["tools"]]
+
+    assert "refund" in names
+    assert not [each for each in names if "Bash" in each]

@@ -25,6 +25,7 @@ class Block(NamedTuple):
 
 _IN_MCP = "In your MCP client’s settings"
 _IN_TERMINAL = "In a terminal"
+_PIPX = "pipx install ./sdk"  # Another program starts `sayso`, so it must be on the PATH.
 _NPM = (
     "(cd sdk-ts && npm install && npm pack)\nnpm install --prefix YOUR_PROJECT ./sdk-ts/sayso-*.tgz"
 )
@@ -40,9 +41,9 @@ WAYS = (
     Way(
         "claude-code-plugin",
         "Claude Code plugin",
-        "Review, tools and mail",
+        "Review, tools and messages",
         "square-terminal",
-        "pipx install ./sdk",
+        _PIPX,
         "Then, in the same folder",
     ),
     Way(
@@ -59,20 +60,23 @@ WAYS = (
     _with_extra("langchain", "LangChain and LangGraph", "Middleware", "link"),
     _with_extra("openai-agents", "OpenAI Agents SDK", "Reviewed tools", "wrench"),
     _with_extra("pydantic-ai", "Pydantic AI", "A capability", "puzzle"),
+    Way("ai-sdk", "Vercel AI SDK", "Reviewed tools", "triangle", _NPM),
     Way(
         "claude-code",
         "Claude Code hook",
         "Only the review, before each tool that acts",
         "square-terminal",
-        goes_in="In .claude/settings.local.json",
+        _PIPX,
+        "In .claude/settings.local.json",
     ),
-    Way("mcp", "MCP over stdio", "For a client that starts a command", "plug", goes_in=_IN_MCP),
+    Way("mcp", "MCP over stdio", "For a client that starts a command", "plug", _PIPX, _IN_MCP),
     Way(
         "mcp-proxy",
         "MCP proxy",
         "Put another MCP server behind review",
         "shield-check",
-        goes_in=_IN_MCP,
+        _PIPX,
+        _IN_MCP,
     ),
 )
 

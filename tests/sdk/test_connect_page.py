@@ -44,7 +44,7 @@ def test_each_way_has_the_address_and_the_token_once(db, settings):
     [token] = set(re.findall(r"sayso_[0-9a-f]{64}", page))
     ways = {name: "\n".join(blocks) for name, blocks in snippets_on(page).items()}
 
-    assert len(ways) == 13
+    assert len(ways) == 14
     for code in ways.values():
         assert token in code
         assert "https://sayso.example.com" in code

@@ -135,7 +135,7 @@ export class Transport {
     const location = headers.get("Location");
     const did = location ? `redirects to ${location}` : `answered ${status}, but not as Sayso does`;
     throw new Misconfigured(
-      `${this.url} ${did}. Set SAYSO_URL to the address of Sayso's inbox, with no path beyond that.`,
+      `${this.url} ${did}. Set SAYSO_URL to the address of Sayso's queue, with no path beyond that.`,
     );
   }
 }

@@ -176,7 +176,7 @@ class Link:
         said = f"redirects to {response.headers.get('Location')}" if response.is_redirect else ""
         raise Misconfigured(
             f"{self.url} {said or f'answered {status}, but not as Sayso does'}. "
-            "Set SAYSO_URL to the address of Sayso's inbox, with no path beyond that."
+            "Set SAYSO_URL to the address of Sayso's queue, with no path beyond that."
         )
 
 

@@ -11,6 +11,7 @@ TARGETS = {"server": ("worker", "web", "Beat", "Redis", "PostgreSQL"), "embedded
 KILL, FREEZE = "kill", "freeze"
 
 _PROPOSALS_PER_PLAN, _STEPS = 8, 3
+_PROPOSALS_PER_CALLBACK = 3
 _ACTIONS_PER_FAULT = {"server": 200, "embedded": 300}
 
 
@@ -20,7 +21,8 @@ class Proposal:
     tenant: int
     kind: str
     size: int  # More than one is a bulk, or a plan.
-    is_plan: bool = False  # Its first step is of `kind`.
+    is_plan: bool  # Its first step is of `kind`.
+    calls_back: bool
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,8 @@ def proposals(seed: int, actions: int) -> list[Proposal]:
         if is_plan := len(planned) % _PROPOSALS_PER_PLAN == 3 and actions >= _STEPS:
             size = _STEPS
         tenant, kind = random.randrange(len(UNDO_WINDOWS)), next(kinds)
-        planned.append(Proposal(f"{seed}-{len(planned)}", tenant, kind, size, is_plan))
+        calls_back = len(planned) % _PROPOSALS_PER_CALLBACK == 0
+        planned.append(Proposal(f"{seed}-{len(planned)}", tenant, kind, size, is_plan, calls_back))
         actions -= size
     return planned
 

@@ -55,12 +55,7 @@ class PlanStory(Story):
             if number:
                 pointer = _RECEIPTS.get(kinds[number - 1], "/receipt")
                 steps[-1]["inputs"] = {"receipt": {"step": str(number - 1), "from": pointer}}
-        body = {"steps": steps, "callback_url": f"{self._tokens.flow_url}/{name}"}
-        answer = self._client.call(self._tokens.agent, "POST", "/plans", body, key=name)
-        if answer.conflict:
-            raise Unexpected(f"POST /plans answered {answer.body}")
-        self._path = f"/plans/{answer.body['id']}"
-        self._note(answer.body)
+        self._submit("/plans", {"steps": steps})
         ids = ["", *self._seen]
         for number, kind in enumerate(kinds):
             filled = self._payload(kind, number, f"{name}-{number - 1}")

@@ -109,13 +109,15 @@ def run(options: Options, folder: Path) -> Result:
 
 def _await_callbacks(driver: Driver, flow: Flow) -> list[Violation]:
     """Some are still waiting for a retry, or for a dead worker's lease to end."""
-    proposed = [[entry.id for entry in story.entries] for story in driver.stories]
-    deadline = time.monotonic() + PATIENCE
-    while found := list(judge_callbacks(proposed, flow.taken.copy(), driver.statuses())):
-        if time.monotonic() > deadline:
-            break
-        time.sleep(1)
-    return found
+    asking = [story for story in driver.stories if story.callback_url]
+    proposed = [[entry.id for entry in story.entries] for story in asking]
+    while found := list(judge_callbacks(proposed, taken := flow.taken.copy(), driver.statuses())):
+        deadline = time.monotonic() + PATIENCE
+        while len(flow.taken) == len(taken):
+            if time.monotonic() > deadline:
+                return found
+            time.sleep(1)
+    return []
 
 
 def verify_audit(stack: Stack) -> list[Violation]:

@@ -27,6 +27,7 @@ class Story:
         self.entries: list[Entry] = []
         self.steps: list[str] = []  # A word for each action that a step changed.
         self._proposal, self._client, self._tokens = proposal, client, tokens
+        self.callback_url = f"{tokens.flow_url}/{proposal.name}" if proposal.calls_back else None
         self._random = Random(proposal.name)
         self._is_bulk = proposal.size > 1
         self._path = ""
@@ -46,14 +47,18 @@ class Story:
         payloads = [self._draft(f"{name}-{number}") for number in range(self._proposal.size)]
         items = [{"payload": payload} for payload in payloads]
         path, body = ("/bulks", {"items": items}) if self._is_bulk else ("/actions", items[0])
-        shared = {"kind": kind, "callback_url": f"{self._tokens.flow_url}/{name}"}
-        answer = self._client.call(self._tokens.agent, "POST", path, {**shared, **body}, key=name)
+        self._submit(path, {"kind": kind, **body})
+        made = zip(self._seen, payloads, strict=True)
+        self.entries += [Entry(action_id, kind, payload) for action_id, payload in made]
+
+    def _submit(self, path: str, body: Json) -> None:
+        if self.callback_url:
+            body = body | {"callback_url": self.callback_url}
+        answer = self._client.call(self._tokens.agent, "POST", path, body, key=self._proposal.name)
         if answer.conflict:
             raise Unexpected(f"POST {path} answered {answer.body}")
         self._path = f"{path}/{answer.body['id']}"
         self._note(answer.body)
-        made = zip(self._seen, payloads, strict=True)
-        self.entries += [Entry(action_id, kind, payload) for action_id, payload in made]
 
     def _review(self, entries: list[Entry]) -> list[Entry]:
         """Change some, drop some, leave a few, and confirm the rest."""

@@ -43,7 +43,9 @@ def _undo(confirmed: Sequence[Action]) -> JsonObject | None:
     if all(each.plan_id and each.parked for each in confirmed if each.due_at):
         return None  # They wait for another step, so there is no start to count down to.
     first, alone = confirmed[0], len(confirmed) == 1
-    if all(each.by_agent for each in confirmed):
+    if first.tenant.paused:
+        then = f"Execution is paused. {'It is' if alone else 'They are'} due"
+    elif all(each.by_agent for each in confirmed):
         then = "Its agent can run it" if alone else "They can be run"
     else:
         then = "It runs" if alone else "They start"

@@ -23,7 +23,7 @@ _LONGEST_TARGET = 400
 _COLUMNS = (
     *("seq", "kind", "status", "version", "headline", "summary", "source", "bulk", "quorum"),
     *("created_at", "changed_at", "finished_at", "due_at", "review_reason", "waits_for"),
-    *("by_agent", "in_doubt", "agent__handle", "current__number", "current__marks"),
+    *("by_agent", "in_doubt", "parked", "agent__handle", "current__number", "current__marks"),
     *("current__connection", "current__gate_item", "current__gate_version"),
 )
 

@@ -79,7 +79,8 @@ def _items(rows: list[Row], reader: Member) -> list[Item]:
 
 
 def _item(row: Row, tags: list[Tag], *, sandboxed: bool) -> Item:
-    action, due_at = row.action, row.action.due_at
+    action = row.action
+    due_at = None if action.parked else action.due_at
     is_answered = row.kind.is_question and action.status == Status.EXECUTED
     item = Item(
         id=row.id,

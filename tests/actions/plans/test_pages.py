@@ -95,3 +95,15 @@ def test_the_first_of_two_people_is_promised_no_start_and_not_asked_again(local)
     assert "confirm" not in buttons(page)
     assert f"/actions/{plan['steps'][0]['id']}/undo" not in page.text
     assert "Confirm 1 step" in words(plan_panel(local.admin, plan))
+
+
+def test_a_step_that_waits_for_another_shows_no_countdown(local):
+    local.set(undo_window="10m")
+    plan = plans.confirm(local.admin, refund_and_note(local))
+    first, second = (
+        words(local.admin.browser().get(f"/actions/{each['id']}")) for each in plan["steps"][:2]
+    )
+
+    assert "Scheduled in" in first
+    assert "Scheduled" in second
+    assert "Scheduled in" not in second

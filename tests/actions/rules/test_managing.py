@@ -1,6 +1,6 @@
 """Writing rules through the API, and pausing."""
 
-from tests.support.panels import words
+from tests.support.panels import panel, press, words
 from tests.support.rules import SMALL, add_rule, claim, refund, when
 from tests.support.team import ok, refused
 
@@ -71,6 +71,16 @@ def test_a_name_belongs_to_one_rule_until_that_is_removed(shop):
     assert ok(shop.admin.patch(other, json={"name": None})) == unnamed[0]
     ok(shop.admin.delete(f"/rules/{small['id']}"))
     assert ok(shop.admin.patch(other, json=again))["name"] == "small refunds"
+
+
+def test_a_page_promises_no_start_while_everything_is_paused(local):
+    local.set(undo_window="10m", paused=True)
+    action = local.agent.propose()
+
+    assert "Execution is paused. It is due" in press(local.admin, "confirm", action)["HX-Trigger"]
+    said = panel(local.admin, action)
+    assert "It waits until an admin resumes execution." in said
+    assert "It runs" not in said
 
 
 def test_pausing_an_agent_or_a_kind_holds_only_theirs_and_loses_nothing(shop):

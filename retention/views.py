@@ -14,7 +14,7 @@ from accounts.roles import Permission
 from accounts.submissions import as_preview
 from retention import erasures, old_content
 from retention.findings import Findings
-from wire.durations import format_duration
+from wire.durations import format_duration, spell_duration
 from wire.paging import page_of
 
 
@@ -103,9 +103,4 @@ def _labelled(counts: dict[str, int]) -> list[tuple[str, int]]:
 
 
 def _in_words(period: timedelta | None) -> str:
-    """Spelt out, so that nobody takes 6m for six months."""
-    if period is None:
-        return "ever"
-    short = format_duration(period)
-    count, unit = short[:-1], {"d": "day", "h": "hour", "m": "minute", "s": "second"}[short[-1]]
-    return f"{count} {unit}{'' if count == '1' else 's'}"
+    return "ever" if period is None else spell_duration(period)

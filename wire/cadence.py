@@ -5,7 +5,7 @@ from datetime import timedelta
 from itertools import pairwise
 from typing import NamedTuple
 
-from wire.durations import format_duration, parse_duration
+from wire.durations import format_duration, parse_duration, spell_duration
 
 _MOST_STEPS = 10
 _MOST_WORKING_DAYS = 500
@@ -42,6 +42,15 @@ def read_cadence(texts: list[str]) -> list[str]:
         f"{each.days}wd" if isinstance(each, WorkingDays) else format_duration(each)
         for each in silences
     ]
+
+
+def spell_cadence(cadence: list[str]) -> str:
+    return ", ".join(
+        f"{each.days} working day{'' if each.days == 1 else 's'}"
+        if isinstance(each, WorkingDays)
+        else spell_duration(each)
+        for each in map(parse_silence, cadence)
+    )
 
 
 def shortest_gap(cadence: list[str]) -> timedelta:

@@ -26,3 +26,10 @@ def format_duration(duration: timedelta) -> str:
         if seconds and seconds % size == 0:
             return f"{seconds // size}{unit}"
     return "0s"
+
+
+def spell_duration(duration: timedelta) -> str:
+    """For a reader, who might take 6m for six months."""
+    short = format_duration(duration)
+    count, unit = short[:-1], {"d": "day", "h": "hour", "m": "minute", "s": "second"}[short[-1]]
+    return f"{count} {unit}{'' if count == '1' else 's'}"

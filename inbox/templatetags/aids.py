@@ -8,11 +8,13 @@ from inbox.panel import Panel
 from inbox.payloads.controls import Control
 from inbox.payloads.form import label_for
 from inbox.previews.rendering import Preview, preview_of, with_chips
+from wire.cadence import spell_cadence
 from wire.changes import Path
 
 register = template.Library()
 
 register.filter("revealed", hidden.revealed)
+register.filter("cadence", spell_cadence)
 
 
 @register.filter

@@ -74,7 +74,8 @@ def test_a_bulk_shows_its_cadence(local):
     items = [{"payload": EMAIL | {"to": [f"{name}@acme.org"]}} for name in "ab"]
     body = {"kind": "send_email", "items": items, "follow_up_after": ["3wd", "14d"]}
     bulk = ok(local.agent.post("/bulks", json=body), 201)
-    assert "After 3wd, 14d" in local.admin.browser().get(f"/bulks/{bulk['id']}/panel").text
+    panel = local.admin.browser().get(f"/bulks/{bulk['id']}/panel").text
+    assert "After 3 working days, 14 days" in panel
 
 
 def test_sending_hours_skip_holidays(office):

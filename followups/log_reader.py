@@ -15,6 +15,7 @@ from actions.models import Action
 from events.log import Log, writing
 from events.models import Event, LogHead
 from followups import watches
+from followups.email.sent import EMAIL
 from followups.loops import LOOPS
 from followups.models import Cursor, MailboxCursor, State, Watch
 
@@ -22,6 +23,7 @@ logger = logging.getLogger(__name__)
 
 _BATCH = 200  # Events for each transaction, so that the tenant's other writers get the lock.
 _SETTINGS = {"follow_up_after", "watch_every", "deal_stalled_after"}
+_LIST_CHANGES = ("do_not_contact.added", "do_not_contact.removed")
 _ENDINGS = {
     move.event_type
     for move in (
@@ -52,6 +54,8 @@ def catch_up(tenant_id: str) -> bool:
         if edited:
             mails = Watch.objects.filter(state=State.OPEN, connection__in=edited, plans_a_mail=True)
             mails.update(look_at=log.now)
+        if events.filter(type__in=_LIST_CHANGES).exists():
+            Watch.objects.filter(state=State.OPEN, action__kind=EMAIL).update(look_at=log.now)
         subjects = set(events.filter(type__in=_ENDINGS).values_list("subject", flat=True))
         ended = Action.objects.filter(id__in=subjects).select_related("current")
         for action in sorted(ended, key=lambda action: action.seq):

@@ -122,6 +122,19 @@ def test_nothing_is_suggested_for_those_who_opted_out_or_must_not_be_contacted(o
     assert office.outcome(single)[0] == "no_reply"
 
 
+def test_a_follow_up_is_planned_only_while_its_recipient_may_be_contacted(office):
+    def planned():
+        office.beat()
+        return len(ok(office.agent.get("/follow-ups"))["results"])
+
+    office.send(to=["lee@beta.example"])
+    assert planned() == 1
+    entry = ok(office.admin.post("/do-not-contact", json={"entry": "beta.example"}), 201)
+    assert planned() == 0
+    assert office.admin.delete(f"/do-not-contact/{entry['id']}").is_success
+    assert planned() == 1
+
+
 def test_the_owners_own_mail_restarts_the_clock_but_a_draft_or_our_copy_does_not(office):
     mail = office.send()
     sent = office.last_mail

@@ -1,6 +1,7 @@
 """Getting the database ready, when several processes may start at once."""
 
 import gc
+import logging
 import pkgutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -23,6 +24,8 @@ from events.locks import WAIT_SECONDS
 from monitoring import newer_data
 from monitoring.lock_holders import APPLICATION
 from tenants.models import Tenant
+
+logger = logging.getLogger(__name__)
 
 _ADVISORY_LOCK = 0x5A450
 _IDLE_SECONDS = 30  # Far longer than Sayso computes between two statements of a transaction.
@@ -89,6 +92,7 @@ def _migrate() -> None:
     if not executor.loader.applied_migrations:
         schema.create(executor)
     elif executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        logger.warning("Migrating the data. With many actions, this can take minutes.")
         call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
 
 

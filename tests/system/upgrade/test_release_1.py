@@ -153,6 +153,7 @@ def submit(browser, path, **fields):
 def test_everything_opens_as_it_was_stored(old, new):
     assert [table for table in old.empty if not LEFT_EMPTY.fullmatch(table)] == []
     new.serve(executing=False)
+    assert "Migrating the data." in new.server.output
 
     for token, answers in old.answers.items():
         with Client(new.url, {"handle": "", "token": token}) as admin:

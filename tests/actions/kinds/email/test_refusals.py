@@ -5,6 +5,7 @@ import socket
 import socketserver
 import threading
 import time
+from contextlib import suppress
 from datetime import timedelta
 
 import pytest
@@ -178,8 +179,9 @@ class NarrowLink(socketserver.ThreadingTCPServer):
             behind.shutdown(socket.SHUT_RDWR)
 
     def _answer(self, behind, request):
-        while answer := behind.recv(1024):
-            request.sendall(answer)
+        with suppress(OSError):  # The other thread closes both sockets when it is done.
+            while answer := behind.recv(1024):
+                request.sendall(answer)
 
     def close(self):
         self.closing.set()

@@ -25,6 +25,7 @@ from wire.problems import FieldError, Invalid, Problem
 
 _MAX_READ_BYTES = 8 * 1024 * 1024  # For a response that is parsed but not stored.
 _EXPLAINING_FIELDS = ("message", "error_description", "error", "detail")
+_LONGEST_HOST = 253  # As in DNS. Encoding a much longer name takes seconds.
 _SAFE_METHODS = ("GET", "HEAD", "OPTIONS", "PROPFIND", "REPORT")
 _CONTAINER: Any = dict | list
 
@@ -83,7 +84,8 @@ def check_url(url: str) -> None:
     try:
         parts = urlsplit(url)
         usable = parts.scheme in ("http", "https") and parts.port != 0
-        host = (parts.hostname or "").encode("idna").decode()
+        name = parts.hostname or ""
+        host = name.encode("idna").decode() if len(name) <= _LONGEST_HOST else ""
     except ValueError:
         usable, host = False, ""
     if not usable or not host or not url.isprintable() or " " in url:

@@ -23,6 +23,7 @@ _HEADERS = {
 # A frame's `srcdoc` could hide one.
 _CONNECTING_TAGS = re.compile(r"(</?)(link|iframe)(?=[\s/>])", re.IGNORECASE | re.ASCII)
 _INERT = {"link": "meta", "iframe": "template"}
+_HEAD = 4096  # HTML declares its encoding within 1,024 bytes, and a longer search can be slow.
 
 
 def image(content: bytes, media_type: str) -> HttpResponse:
@@ -32,7 +33,7 @@ def image(content: bytes, media_type: str) -> HttpResponse:
 def page(content: bytes) -> HttpResponse:
     from bs4.dammit import EncodingDetector, UnicodeDammit  # Costs 5 MiB, and is seldom needed.
 
-    declared = EncodingDetector.find_declared_encoding(content, is_html=True)
+    declared = EncodingDetector.find_declared_encoding(content[:_HEAD], is_html=True)
     decoded = UnicodeDammit(content, user_encodings=["utf-8", declared or "windows-1252"])
     html = decoded.unicode_markup or ""
     inert = _CONNECTING_TAGS.sub(lambda tag: tag[1] + _INERT[tag[2].lower()], html)

@@ -59,6 +59,7 @@ def test_what_needs_no_lookup_is_refused_when_it_is_entered(settings):
         ("example.com/hooks", "whole address"),
         ("ftp://example.com/", "whole address"),
         ("https://example.com:99999/", "whole address"),
+        (f"https://{'a.' * 130}example/", "whole address"),
         ("https://example.com/a\r\nHost: other", "whole address"),
     ]
     for url, words in table:

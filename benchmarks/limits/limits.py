@@ -20,6 +20,7 @@ from tests.support.team import Team
 
 GIGABYTE = 2**30
 MOST_SECONDS = 10  # Of the server's CPU, for one refusal.
+NO_ROOM = 503  # For those of a crowd whose bodies come when too many are waiting already.
 
 
 class Server:
@@ -119,7 +120,8 @@ def judge(server, name, wanted, trial):
     before, cpu, began = server.mebibytes("VmRSS"), server.cpu_seconds(), time.monotonic()
     statuses = Counter(trial())
     took, cpu = time.monotonic() - began, server.cpu_seconds() - cpu
-    passed = set(statuses) == {wanted} and cpu < MOST_SECONDS * statuses.total()
+    excused = {NO_ROOM} if "8 MiB" in name and statuses.total() > 1 else set()
+    passed = set(statuses) - excused == {wanted} and cpu < MOST_SECONDS * statuses.total()
     answers = " ".join(map(str, statuses))
     print(
         f"{name:42}{answers:>8}{took:9.2f}{cpu:8.2f}{before:9}{server.mebibytes('VmHWM'):9}",

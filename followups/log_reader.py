@@ -10,12 +10,12 @@ from django.db.models import OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from actions import outcomes
+from actions.kinds.send_email.kind import SendEmail
 from actions.lifecycle import Move, Status
 from actions.models import Action
 from events.log import Log, writing
 from events.models import Event, LogHead
 from followups import watches
-from followups.email.sent import EMAIL
 from followups.loops import LOOPS
 from followups.models import Cursor, MailboxCursor, State, Watch
 
@@ -55,7 +55,8 @@ def catch_up(tenant_id: str) -> bool:
             mails = Watch.objects.filter(state=State.OPEN, connection__in=edited, plans_a_mail=True)
             mails.update(look_at=log.now)
         if events.filter(type__in=_LIST_CHANGES).exists():
-            Watch.objects.filter(state=State.OPEN, action__kind=EMAIL).update(look_at=log.now)
+            mails = Watch.objects.filter(state=State.OPEN, action__kind=SendEmail.name)
+            mails.update(look_at=log.now)
         subjects = set(events.filter(type__in=_ENDINGS).values_list("subject", flat=True))
         ended = Action.objects.filter(id__in=subjects).select_related("current")
         for action in sorted(ended, key=lambda action: action.seq):

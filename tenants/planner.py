@@ -13,7 +13,9 @@ _ROWS = 1_000_000
 # and the open statuses together for more than a saved sort. A test of query plans checks both.
 _ROWS_PER_VALUE = {
     "tenant_id": 100_000,
-    **dict.fromkeys(("status", "state", "type", "actor", "agent_id"), 2000),
+    # One busy member may have most of a tenant's history.
+    **dict.fromkeys(("agent_id", "sender_id", "recipient_id"), 50_000),
+    **dict.fromkeys(("status", "state", "type", "actor"), 2000),
     "key": 30,
     # For `a = ? AND b IN (…) AND c < ?` on an index of all three, SQLite 3.40 scans in place of
     # seeking if it expects few rows for `a`. That scan returns rows that break `c < ?`.

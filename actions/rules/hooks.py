@@ -48,7 +48,8 @@ def reconsider(log: Log, actions: QuerySet[Action]) -> None:
     """Apply changed rules to open actions. This only restricts, and never confirms."""
     rulebook, kinds = Rulebook.load(), cache(kind_named)
     related = actions.filter(status__in=OPEN).select_related("agent", "current__connection")
-    found = list(related.defer("rationale", "context").order_by("seq"))
+    # To save itself the sort, SQLite would read all of history in order.
+    found = sorted(related.defer("rationale", "context"), key=lambda action: action.seq)
     load_confirmations(found)
     ruled = [(action, rulebook.on(action, kinds(action.kind))) for action in found]
     for action, ruling in ruled:

@@ -108,9 +108,9 @@ def _in_scope(rule: Rule) -> QuerySet[Action]:
 
 def _as_proposed(actions: QuerySet[Action]) -> Iterator[tuple[Action, JsonObject]]:
     """Oldest first, each with what a rule would have seen: the payload before any edit."""
-    recent = actions.filter(created_at__gte=timezone.now() - LOOK_BACK).order_by("-seq")
+    recent = actions.filter(created_at__gte=timezone.now() - LOOK_BACK)
     recent = recent.select_related("current__connection").defer("current__payload")
-    found = list(recent[:MOST_REPLAYED])[::-1]
+    found = list(recent.order_by("-created_at", "-seq")[:MOST_REPLAYED])[::-1]
     for start in range(0, len(found), 200):  # Payloads can be large.
         batch = found[start : start + 200]
         latest = Revision.objects.filter(id__in=[each.proposed_id for each in batch])

@@ -23,7 +23,8 @@ def listing(request: PageRequest) -> HttpResponse:
     listed = page_of(watches.filter(state=state), "seq", cursor, _PAGE)
     shown = list(listed.rows)
     if state == State.OPEN and not cursor:  # The reply closed these, but they still need someone.
-        asking = watches.filter(state=State.CLOSED, asks_to_stop__isnull=False)
+        # With `state=CLOSED`, SQLite would read every closed watch.
+        asking = watches.filter(asks_to_stop__isnull=False).exclude(state=State.OPEN)
         shown[:0] = asking.order_by("-seq")[:_PAGE]
     context = {"state": state, "cards": cards_of(shown), "next_cursor": listed.next_cursor}
     return render(request, "followups/watches.html", context)

@@ -16,6 +16,7 @@ from tenants.models import TenantRow
 from tenants.scoping import in_tenant
 from tests.support import plans
 from tests.support.in_process import LocalTeam
+from tests.support.rules import add_rule
 from tests.support.team import ok
 
 pytestmark = pytest.mark.skipif(connection.vendor != "sqlite", reason="They are SQLite's plans.")
@@ -24,14 +25,22 @@ _WALK = re.compile(r"actions_action .*\(tenant_id=\?( AND seq<\?)?\)|SCAN action
 
 
 def plans_for(browser, path):
+    def load():
+        assert browser.get(path).status_code == 200
+
+    return plans_of(load)
+
+
+def plans_of(work):
     asked = []
 
     def note(execute, sql, params, *rest):
-        asked.append((sql, params))
+        if sql.startswith("SELECT"):
+            asked.append((sql, params))
         return execute(sql, params, *rest)
 
     with connection.execute_wrapper(note):
-        assert browser.get(path).status_code == 200
+        work()
     with connection.cursor() as cursor:
         return [
             (sql, row[-1])
@@ -58,6 +67,34 @@ def test_no_daily_page_reads_all_of_history_to_find_a_few_actions(db):
         ]
         assert dated
         assert [step for step in dated if "actions_by_time" not in step] == []
+
+
+def test_changing_or_replaying_a_rule_reads_only_open_or_recent_actions(local):
+    def work():
+        rule = add_rule(local, kind="note")
+        ok(local.admin.post("/rules/replay", json={"effect": "auto_confirm", "kind": "note"}))
+        ok(local.admin.post(f"/rules/{rule['id']}/suspend"))
+
+    steps = [step for _, step in plans_of(work) if "actions_action " in step]
+
+    assert steps
+    assert [step for step in steps if _WALK.search(step)] == []
+
+
+def test_the_quota_counts_open_actions_without_reading_the_agents_history(local, settings):
+    settings.SAYSO_OPEN_ACTIONS_QUOTA = 4  # So low that the first proposal has to count.
+
+    counts = [step for sql, step in plans_of(local.agent.propose) if "COUNT(*)" in sql]
+
+    assert counts
+    assert [step for step in counts if "status=?" not in step] == []
+
+
+def test_requests_to_stop_are_found_without_reading_every_closed_watch(local):
+    asked = plans_for(local.admin.browser(), "/follow-ups")
+
+    steps = [step for sql, step in asked if '"asks_to_stop" IS NOT NULL' in sql]
+    assert any("watches_asking_to_stop" in step for step in steps), steps
 
 
 def test_no_foreign_key_is_checked_by_reading_a_whole_table(db):

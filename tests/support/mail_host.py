@@ -139,7 +139,7 @@ class MailHost:
         self.root = root = Path(tempfile.mkdtemp(prefix="sayso-mail-", dir="/tmp"))
         self.authority, self._running = root / "authority.pem", []
         self.imap_port = free_port()
-        self.smtp_port = next(port for port in iter(free_port, None) if port != self.imap_port)
+        self.smtp_port = free_port()
         try:
             self._write_files(provider)
             self._start([dovecot, "-F", "-c", root / "dovecot.conf"], self.imap_port)

@@ -8,6 +8,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from ephemeral_port_reserve import reserve
 
 from tests.support.waiting import eventually
 
@@ -32,8 +33,8 @@ def _missing(message):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    """For a minute the kernel gives it to no other test, so a slow server still finds it free."""
+    return reserve()
 
 
 def listens(port):

@@ -8,6 +8,9 @@ ONLY_THE_AGENTS = {"admin": 403, "reviewer": 403, "viewer": 403}
 TO_ONESELF = {"admin": 422, "their admin": 422}
 NOT_PARTIES = {"reviewer": 404, "agent": 404}
 
+# No worker runs here, so nothing is sent.
+URL = f"http://127.0.0.1:{free_port()}"
+
 
 def message(team):
     everyone = [each.row for each in (team.admin, team.reviewer, team.viewer, team.agent)]
@@ -39,9 +42,8 @@ def file(team):
 
 
 def agent(team):
-    """No worker runs here, so nothing is sent."""
     scout = team.member("scout", "agent")
-    configure(team.admin, scout, webhook_url=f"http://127.0.0.1:{free_port()}")
+    configure(team.admin, scout, webhook_url=URL)
     return scout.handle
 
 

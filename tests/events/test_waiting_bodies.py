@@ -14,12 +14,20 @@ def test_large_bodies_are_refused_while_too_many_wait_and_small_ones_pass(team, 
     def upload():
         return team.agent.post("/files?name=a.txt", content=EIGHT).status_code
 
-    with ExitStack() as slow_clients:
-        for _ in range(32):
-            client = socket.create_connection(("127.0.0.1", stack.port), 30)
-            slow_clients.enter_context(client).sendall(UNFINISHED)
+    def add_slow_client():
+        client = socket.create_connection(("127.0.0.1", stack.port), 30)
+        slow_clients.enter_context(client).sendall(UNFINISHED)
 
-        eventually(lambda: upload() == 503)
+    def upload_after_one_more():
+        """An upload can overtake a slow client's last bytes, and then that client is refused."""
+        add_slow_client()
+        return upload()
+
+    with ExitStack() as slow_clients:
+        for _ in range(31):
+            add_slow_client()
+
+        eventually(lambda: upload_after_one_more() == 503)
         ok(team.admin.command("discard", team.agent.propose()))
 
     eventually(lambda: upload() == 201)

@@ -216,7 +216,7 @@ class _Dumper(yaml.SafeDumper):
 
     def represent_number(self, number: Number) -> yaml.Node:
         """Under whichever tag its digits have when plain, so that no tag is written."""
-        tag = self.resolve(yaml.ScalarNode, repr(number), (True, False))  # type: ignore[no-untyped-call]
+        tag = self.resolve(yaml.ScalarNode, repr(number), (True, False))
         return self.represent_scalar(tag, repr(number))
 
     def represent_items(self, items: list[Json]) -> yaml.Node:

@@ -40,7 +40,7 @@ def test_three_people_take_a_request_from_sending_to_done(team, browse):
     agent, other = team.agent, team.member("tom", "reviewer")
     ada, rita, tom = browse(team.admin), browse(team.reviewer), browse(other)
 
-    ada.get_by_role("link", name="ada").click()
+    ada.get_by_role("link", name="ada", exact=True).click()
     ada.get_by_role("link", name="Ask a teammate").click()
     ada.get_by_label("rita").check()
     ada.get_by_label("tom").check()

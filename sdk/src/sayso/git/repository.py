@@ -175,7 +175,13 @@ class Repository:
         env = {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED}
         env |= {"LC_ALL": "C", "GIT_TERMINAL_PROMPT": "0", **self._login}
         command = ["git", *self._options, *words]
-        with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as errors:
+        with (
+            tempfile.TemporaryFile() as given,
+            tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
+            Path(folder, "errors").open("wb") as errors,
+            # Opened twice, since git's children can outlive it and move the writer's position.
+            Path(folder, "errors").open("rb") as written,
+        ):
             given.write(stdin)
             given.seek(0)
             try:
@@ -188,9 +194,8 @@ class Repository:
             if len(output) > _LARGEST_OUTPUT:
                 raise Misconfigured(f"The history of {self.address} is too large to read.")
             if git.returncode:
-                errors.seek(0)
                 said = without_credentials(
-                    " ".join(errors.read(2000).decode(errors="replace").split())
+                    " ".join(written.read(2000).decode(errors="replace").split())
                 )
                 cause = said.rstrip(".") or f"git was stopped, or took over {_SECONDS} s"
                 # A wait outlasts an outage, but must not go on trying a wrong password.
